@@ -36,8 +36,9 @@ pub use floatproof_ir::Severity;
 pub use inputs::{Inputs, Target};
 pub use range::Range;
 pub use report::{
-    Bound, Cause, Counterexample, Evaluation, Figure, Finding, Hazard, HazardKind, Input, Label,
-    Problem, Report, Shown, Sighting, Signature, Status, Style, TraceRow, Verdict,
+    Bound, Cause, Check, Counterexample, Defect, Evaluation, Figure, Finding, Fix, Hazard,
+    HazardKind, Input, Label, Problem, Report, Shown, Sighting, Signature, Standing, Status, Style,
+    TraceRow, Verdict,
 };
 pub use source::Place;
 

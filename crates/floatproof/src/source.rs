@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use floatproof_ir::Span;
 use floatproof_lang::MAX_FILE_BYTES;
@@ -17,6 +17,8 @@ const SHORT_LINE: usize = 120;
 /// A span with enough of its line to show it after the file is gone from memory.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Place {
+    /// Its file, if that is not the one that was checked but one that it imports.
+    pub file: Option<PathBuf>,
     /// Counts from 1.
     pub line: usize,
     /// Counts characters from 1.
@@ -51,7 +53,7 @@ impl Source {
         let parts = [line_start..start, start..end, end..line_end].map(|part| &self.text[part]);
         let [before, text, after] =
             if line_end - line_start <= SHORT_LINE { parts.map(String::from) } else { trim(parts) };
-        Place { line, column: parts[0].chars().count() + 1, text, before, after }
+        Place { file: None, line, column: parts[0].chars().count() + 1, text, before, after }
     }
 }
 

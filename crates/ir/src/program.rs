@@ -77,8 +77,10 @@ pub enum Dimension {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum FailureKind {
     Assertion,
-    /// An exception or a panic, by the name of its type.
+    /// An exception or a panic that an operation causes, by the name of its type.
     Exception(String),
+    /// The same, when the code itself asks for it to refuse an input.
+    Raised(String),
     /// Undefined behaviour, described. No handler catches it.
     Undefined(String),
 }

@@ -2,11 +2,17 @@
 
 mod decode;
 pub mod fpcore;
+mod layout;
+mod module;
+mod sources;
 mod spelling;
 
 use floatproof_ir::{Diagnostic, Program};
 
 pub use decode::{MAX_FILE_BYTES, decode};
+pub use layout::Layout;
+pub use module::{Argument, Coverage, Entry, Header, Instance, Module, Obstacle, Request, Results};
+pub use sources::{SourceFile, Sources};
 
 /// How deeply brackets may nest inside a function.
 pub const MAX_NESTING: usize = 2_000;

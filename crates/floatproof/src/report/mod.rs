@@ -1,6 +1,7 @@
 //! What a command found, and the formats in which it is printed.
 
 mod bound;
+mod defect;
 mod json;
 mod snippet;
 mod text;
@@ -13,6 +14,7 @@ use floatproof_ir::{FunctionId, Severity};
 
 pub(crate) use self::bound::at;
 pub use self::bound::{Bound, Figure, Hazard, HazardKind, Sighting};
+pub use self::defect::{Check, Defect, Fix, Standing};
 use crate::Place;
 use crate::unit::Unit;
 
@@ -70,17 +72,22 @@ pub enum Cause {
     Logic,
 }
 
-/// The result for one property.
+/// The result for one property, or for one check of a function.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Finding {
     pub file: PathBuf,
     pub line: usize,
     pub function: String,
+    pub check: Check,
     pub verdict: Verdict,
     pub method: Option<Method>,
     pub message: String,
     pub counterexample: Option<Counterexample>,
+    /// What `scan` made of a suspicion.
+    pub defect: Option<Defect>,
+    /// Whether the baseline holds it, so that it does not fail the run.
+    pub in_baseline: bool,
     pub samples: u64,
     pub assumptions: Vec<String>,
     /// The ranges that narrowed its inputs.
@@ -104,6 +111,8 @@ pub struct Counterexample {
     pub blame: Option<Label>,
     /// A shell command that runs it again.
     pub command: String,
+    /// What else ran it and saw it fail, such as `cpython`.
+    pub replayed: Option<String>,
 }
 
 #[derive(Clone, Debug)]
@@ -186,12 +195,7 @@ impl Report {
     }
 
     pub fn status(&self) -> Status {
-        let findings = self.findings.iter().map(|finding| match finding.verdict {
-            Verdict::Unchecked => Status::Incomplete,
-            Verdict::Refuted | Verdict::Vacuous => Status::Finding,
-            Verdict::Tested if self.require_proof => Status::Finding,
-            Verdict::Proved | Verdict::Tested | Verdict::Skipped => Status::Clean,
-        });
+        let findings = self.findings.iter().map(|finding| self.status_of(finding));
         let problems = self.problems.iter().map(|problem| match problem.severity {
             Severity::Warning => Status::Clean,
             Severity::TypeError => Status::Finding,
@@ -200,6 +204,18 @@ impl Report {
         let run = self.evaluation.iter().filter(|run| run.failure.is_some());
         let findings = findings.chain(self.bounds.iter().map(Bound::status));
         findings.chain(problems).chain(run.map(|_| Status::Finding)).max().unwrap_or(Status::Clean)
+    }
+
+    /// What one finding does to the exit status.
+    pub fn status_of(&self, finding: &Finding) -> Status {
+        let is_excused = finding.defect.as_ref().is_some_and(|it| it.standing != Standing::Real);
+        match finding.verdict {
+            _ if finding.in_baseline || is_excused => Status::Clean,
+            Verdict::Unchecked => Status::Incomplete,
+            Verdict::Refuted | Verdict::Vacuous => Status::Finding,
+            Verdict::Tested if self.require_proof => Status::Finding,
+            Verdict::Proved | Verdict::Tested | Verdict::Skipped => Status::Clean,
+        }
     }
 
     pub fn errors(&self) -> impl Iterator<Item = &Problem> {
@@ -227,10 +243,13 @@ impl Finding {
             file: unit.path.clone(),
             line: unit.source.line(unit.program[id].span),
             function: unit.program[id].name.clone(),
+            check: Check::Property,
             verdict: Verdict::Unchecked,
             method: None,
             message: String::new(),
             counterexample: None,
+            defect: None,
+            in_baseline: false,
             samples: 0,
             assumptions: Vec::new(),
             ranges: Vec::new(),

@@ -76,7 +76,8 @@ fn describe(
     }
     let inputs = named(function, values);
     let command = command(&unit.path, function, &inputs);
-    (message, Counterexample { inputs, cause: diagnosis.cause, failure, blame, command })
+    let cause = diagnosis.cause;
+    (message, Counterexample { inputs, cause, failure, blame, command, replayed: None })
 }
 
 pub fn named(function: &Function, values: &[Value]) -> Vec<Input> {

@@ -28,7 +28,7 @@ impl Stop {
 fn describe(kind: &FailureKind) -> String {
     match kind {
         FailureKind::Assertion => "an assertion failed".into(),
-        FailureKind::Exception(name) => format!("{name} was raised"),
+        FailureKind::Exception(name) | FailureKind::Raised(name) => format!("{name} was raised"),
         FailureKind::Undefined(what) => format!("undefined behaviour: {what}"),
     }
 }

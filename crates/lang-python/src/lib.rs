@@ -1,0 +1,5 @@
+//! Reads Python and NumPy code into programs. This crate never runs any of it.
+
+mod environment;
+
+pub use environment::{Environment, Version};
