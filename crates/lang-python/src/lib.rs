@@ -1,5 +1,9 @@
 //! Reads Python and NumPy code into programs. This crate never runs any of it.
 
+mod dtype;
 mod environment;
+mod jaxtyping;
+mod project;
 
 pub use environment::{Environment, Version};
+pub use project::{ImportPlan, Project};

@@ -43,7 +43,7 @@ pub fn decode(bytes: &[u8]) -> Result<String, Diagnostic> {
     Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
 }
 
-pub(crate) fn too_large() -> Diagnostic {
+pub fn too_large() -> Diagnostic {
     Diagnostic {
         severity: Severity::Unsupported,
         span: Span::default(),
@@ -66,7 +66,7 @@ fn utf8(bytes: &[u8]) -> String {
     text
 }
 
-fn windows_1252(byte: u8) -> char {
+pub fn windows_1252(byte: u8) -> char {
     let special = byte.checked_sub(0x80).and_then(|at| WINDOWS_1252.chars().nth(at.into()));
     special.unwrap_or(byte.into())
 }

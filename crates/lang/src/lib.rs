@@ -9,7 +9,7 @@ mod spelling;
 
 use floatproof_ir::{Diagnostic, Program};
 
-pub use decode::{MAX_FILE_BYTES, decode};
+pub use decode::{MAX_FILE_BYTES, decode, too_large, windows_1252};
 pub use layout::Layout;
 pub use module::{Argument, Coverage, Entry, Header, Instance, Module, Obstacle, Request, Results};
 pub use sources::{SourceFile, Sources};
