@@ -8,9 +8,11 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use floatproof_ir::STACK_BYTES;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
+use crate::inputs::Job;
+use crate::language::Languages;
 use crate::quote::counted;
-use crate::unit::Unit;
-use crate::{Inputs, InvalidOption, Problem, Report};
+use crate::unit::{Demand, Loader, Unit};
+use crate::{Inputs, InvalidOption, Problem, Report, Setup};
 
 /// One of several slices of the work, which together are all of it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,6 +57,7 @@ pub struct Progress {
 #[non_exhaustive]
 pub struct Batch {
     pub inputs: Inputs,
+    pub setup: Setup,
     /// Threads; by default, one for each core.
     pub jobs: Option<usize>,
     pub shard: Shard,
@@ -65,8 +68,8 @@ pub struct Batch {
 
 impl Batch {
     pub fn new(inputs: Inputs) -> Self {
-        let (cancel, progress) = Default::default();
-        Self { inputs, jobs: None, shard: Shard::WHOLE, cancel, progress }
+        let (setup, cancel, progress) = Default::default();
+        Self { inputs, setup, jobs: None, shard: Shard::WHOLE, cancel, progress }
     }
 
     pub fn file_count(&self) -> usize {
@@ -77,10 +80,19 @@ impl Batch {
     ///
     /// Every shard loads every file, as `work` may deal out its functions. The problems of a file
     /// go to the shard that holds its position.
-    pub(crate) fn run(&self, work: impl Fn(usize, &mut Unit) -> Report + Sync) -> Report {
+    pub(crate) fn run(
+        &self,
+        demand: Demand,
+        work: impl Fn(usize, &mut Unit) -> Report + Sync,
+    ) -> Report {
         let pool = match pool(self.jobs) {
             Ok(pool) => pool,
             Err(problem) => return Report::of(*problem),
+        };
+        let (languages, setup) = (Languages::new(&self.setup), Arc::new(self.setup.clone()));
+        let load = |job: &Job| {
+            let (language, cancel) = (languages.of(&job.path), self.cancel.clone());
+            Loader { language, setup: setup.clone(), demand, cancel }.load(job)
         };
         // Each thread takes one file at a time. With a parallel iterator, a thread that waits for
         // its own file's work would start another file meanwhile, and so on without bound.
@@ -88,15 +100,20 @@ impl Batch {
         let by_thread = pool.broadcast(|_| {
             let positions = std::iter::repeat_with(|| next.fetch_add(1, Relaxed));
             let positions = positions.take_while(|&at| at < self.file_count() && !self.cancelled());
-            positions.map(|at| (at, self.run_file(at, &work))).collect::<Vec<_>>()
+            positions.map(|at| (at, self.run_file(at, load, &work))).collect::<Vec<_>>()
         });
         self.join(by_thread.into_iter().flatten().collect())
     }
 
-    fn run_file(&self, position: usize, work: impl Fn(usize, &mut Unit) -> Report) -> Report {
+    fn run_file(
+        &self,
+        position: usize,
+        load: impl Fn(&Job) -> Unit,
+        work: impl Fn(usize, &mut Unit) -> Report,
+    ) -> Report {
         let job = &self.inputs.jobs[position];
         let run = || {
-            let mut unit = Unit::load(job);
+            let mut unit = load(job);
             let mut report = work(position, &mut unit);
             if self.shard.holds(position) {
                 report.files = 1;

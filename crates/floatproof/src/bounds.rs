@@ -8,10 +8,11 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Instant;
 
 use floatproof_engine::{Options, bounds as engine};
-use floatproof_ir::{FunctionId, Severity};
+use floatproof_ir::FunctionId;
 use rayon::prelude::*;
 
-use crate::unit::Unit;
+use crate::range::Ranges;
+use crate::unit::{Demand, EntryId, Unit};
 use crate::{Batch, Bound, Problem, Range, Report};
 
 #[derive(Clone, Debug)]
@@ -37,10 +38,9 @@ impl Default for Settings {
 pub fn run(batch: &Batch, settings: &Settings) -> Report {
     let mut options = settings.options.clone();
     options.cancel = batch.cancel.clone();
-    let range_used = settings.ranges.iter().map(|_| AtomicBool::new(false)).collect();
-    let bounder =
-        Bounder { batch, settings, options, range_used, found_any: AtomicBool::new(false) };
-    let mut report = batch.run(|position, unit| bounder.file(position, unit));
+    let (ranges, found_any) = (Ranges::new(&settings.ranges), AtomicBool::new(false));
+    let bounder = Bounder { batch, settings, options, ranges, found_any };
+    let mut report = batch.run(Demand::FUNCTIONS, |position, unit| bounder.file(position, unit));
     report.functions.get_or_insert(0);
     if !batch.cancelled() {
         report.problems.extend(bounder.absences());
@@ -53,74 +53,61 @@ struct Bounder<'a> {
     settings: &'a Settings,
     options: Options,
     /// These two tell of all shards, so that each shard judges the request alike.
-    range_used: Vec<AtomicBool>,
+    ranges: Ranges<'a>,
     found_any: AtomicBool,
 }
 
 impl Bounder<'_> {
     fn file(&self, position: usize, unit: &mut Unit) -> Report {
         let (mut report, mut work) = (Report::default(), Vec::new());
-        for (number, id) in self.functions(unit).into_iter().enumerate() {
-            let (target, blank) = self.prepare(unit, id);
-            match unit.obstacle(id) {
+        for (number, entry) in self.functions(unit).into_iter().enumerate() {
+            let (ids, blank) = self.prepare(unit, entry);
+            match unit.refusal(entry) {
                 _ if !self.batch.shard.holds(position + number) => {}
-                Some(obstacle) if unit.is_understood() => {
-                    let problem = unit
-                        .problem_at(id, format!("`{}` was not run: {obstacle}", blank.function));
-                    report.problems.push(Problem { severity: Severity::TypeError, ..problem });
-                }
-                obstacle => work.push((target, blank, obstacle)),
+                Some(why) if unit.is_ill_typed() => report.problems.push(unit.not_run(entry, &why)),
+                refusal => work.push((ids, blank, refusal)),
             }
         }
         let (wanted, unit) = (work.len(), &*unit);
-        let results =
-            work.into_par_iter().with_max_len(1).filter_map(
-                |(id, blank, obstacle)| match obstacle {
-                    Some(obstacle) => Some(unchecked(blank, obstacle)),
-                    None => self.bound(unit, id, blank),
-                },
-            );
-        report.bounds = results.collect();
+        let result = |(ids, blank, refusal): (Vec<_>, _, _)| match refusal {
+            Some(why) => Some(unchecked(blank, why)),
+            None => self.bound(unit, ids[0], blank),
+        };
+        report.bounds = work.into_par_iter().with_max_len(1).filter_map(result).collect();
         report.functions = Some(report.bounds.len());
         report.unfinished = wanted - report.bounds.len();
         report
     }
 
     /// The selected functions that return numbers. To name any other is an error.
-    fn functions(&self, unit: &mut Unit) -> Vec<FunctionId> {
-        let is_wanted =
-            |unit: &Unit, id| !unit.program[id].is_property && !unit.checked.returns_truth(id);
-        for id in
-            unit.named.clone().into_iter().filter(|&id| !is_wanted(unit, id)).collect::<Vec<_>>()
-        {
-            let problem =
-                unit.problem_at(id, format!("`{}` returns no number", unit.program[id].name));
-            unit.problems.push(problem);
+    fn functions(&self, unit: &mut Unit) -> Vec<EntryId> {
+        let (functions, others): (Vec<_>, Vec<_>) =
+            unit.selected.iter().partition(|&&entry| unit.returns_numbers(entry));
+        for entry in others.into_iter().filter(|entry| unit.named.contains(entry)) {
+            let message = format!("`{}` returns no number", unit[entry].header.name);
+            unit.problems.push(unit.problem_at(entry, message));
         }
-        let functions: Vec<_> =
-            unit.selected.iter().copied().filter(|&id| is_wanted(unit, id)).collect();
         // A file that is broken may well hold such a function, and has an error to show already.
         self.found_any.fetch_or(!functions.is_empty() || !unit.is_understood(), Relaxed);
         functions
     }
 
-    /// The function whose inputs are those that the settings ask about, and a result to fill in.
-    fn prepare(&self, unit: &mut Unit, id: FunctionId) -> (FunctionId, Bound) {
-        let real_inputs = self.settings.real_inputs;
-        let target = if real_inputs { engine::with_real_inputs(&mut unit.program, id) } else { id };
-        let function = &mut unit.program.functions[target.0 as usize];
-        let ranges = self.settings.ranges.iter().zip(&self.range_used);
-        let used = ranges.filter(|(range, _)| range.narrow(function));
-        let used = used.inspect(|(_, used)| used.store(true, Relaxed));
+    /// The functions whose inputs are those that the settings ask about, and a result to fill in.
+    fn prepare(&self, unit: &mut Unit, entry: EntryId) -> (Vec<FunctionId>, Bound) {
+        let (real_inputs, mut ids) = (self.settings.real_inputs, unit.ids(entry));
+        for id in ids.iter_mut().filter(|_| real_inputs) {
+            let original = std::mem::replace(id, engine::with_real_inputs(&mut unit.program, *id));
+            unit.alias(*id, original);
+        }
         let blank = Bound {
-            ranges: used.map(|(range, _)| range.to_string()).collect(),
+            ranges: self.ranges.narrow(unit, &ids),
             file: unit.path.clone(),
-            line: unit.source.line(function.span),
-            function: function.name.clone(),
+            line: unit.source.line(unit[entry].header.span),
+            function: unit[entry].header.name.clone(),
             real_inputs,
             ..Bound::default()
         };
-        (target, blank)
+        (ids, blank)
     }
 
     /// The result for one function, unless the run was interrupted.
@@ -144,12 +131,7 @@ impl Bounder<'_> {
         if !self.found_any.load(Relaxed) {
             return vec![Problem::general("no function that returns numbers was found")];
         }
-        let ranges = self.settings.ranges.iter().zip(&self.range_used);
-        let unused = ranges.filter(|(_, used)| !used.load(Relaxed)).map(|(range, _)| Problem {
-            help: Some("name an input of a function, as `x` or `name.x`".into()),
-            ..Problem::general(format!("the range `{range}` matches no input"))
-        });
-        unused.collect()
+        self.ranges.unused("function")
     }
 }
 

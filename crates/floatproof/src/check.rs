@@ -1,11 +1,15 @@
 //! `check`: types, shapes and precisions only.
 
-use crate::unit::Unit;
+use floatproof_lang::Header;
+
+use crate::unit::{Demand, EntryId, Unit, Wanted};
 use crate::{Batch, Problem, Report, Signature};
 
 /// Reads and type-checks the files, and runs nothing. With `signatures`, it lists each function's.
 pub fn run(batch: &Batch, signatures: bool) -> Report {
-    let mut report = batch.run(|position, unit| {
+    let wanted = if signatures { Wanted::All } else { Wanted::Properties };
+    let demand = Demand { wanted, shapes: true, ..Demand::PROPERTIES };
+    let mut report = batch.run(demand, |position, unit| {
         if !batch.shard.holds(position) {
             return Report::default();
         }
@@ -20,12 +24,11 @@ pub fn run(batch: &Batch, signatures: bool) -> Report {
 }
 
 fn list(unit: &Unit) -> Vec<Signature> {
-    let sound = unit.selected.iter().filter(|&&id| unit.obstacle(id).is_none());
-    let signatures = sound.map(|&id| Signature {
-        file: unit.path.clone(),
-        line: unit.source.line(unit.program[id].span),
-        function: unit.program[id].name.clone(),
-        text: unit.checked.signature(id),
-    });
-    signatures.collect()
+    let signature = |&entry: &EntryId| {
+        let text = unit.checked.as_ref()?.signature(unit[entry].instances.first()?.id);
+        let Header { name, span, .. } = &unit[entry].header;
+        let (file, line) = (unit.path.clone(), unit.source.line(*span));
+        Some(Signature { file, line, function: name.clone(), text })
+    };
+    unit.selected.iter().filter_map(signature).collect()
 }

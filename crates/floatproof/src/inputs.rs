@@ -7,11 +7,8 @@ use std::path::{Path, PathBuf};
 
 use floatproof_ir::Severity;
 
-use crate::Problem;
 use crate::quote::counted;
-
-const OTHER_LANGUAGES: [(&str, &str); 4] =
-    [("py", "Python"), ("rs", "Rust"), ("c", "C"), ("h", "C")];
+use crate::{Problem, language};
 
 /// A file, a folder, or one function of a file.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -37,7 +34,7 @@ impl Target {
 }
 
 /// A file to work on.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Job {
     pub path: PathBuf,
     /// Whether the file was also named as a whole.
@@ -80,7 +77,7 @@ impl Inputs {
             Entry::Occupied(entry) => &mut self.jobs[*entry.get()],
             Entry::Vacant(entry) => {
                 entry.insert(self.jobs.len());
-                self.jobs.push_mut(Job { path, whole: false, functions: Vec::new() })
+                self.jobs.push_mut(Job { path, ..Job::default() })
             }
         };
         job.whole |= function.is_none();
@@ -91,8 +88,8 @@ impl Inputs {
         let (mut files, mut foreign) = (Vec::new(), 0);
         for entry in walk(folder) {
             match entry.map(ignore::DirEntry::into_path) {
-                Ok(path) if is_fpcore(&path) && !path.is_dir() => files.push(path),
-                Ok(path) => foreign += usize::from(other_language(&path).is_some()),
+                Ok(path) if language::is_source(&path) && !path.is_dir() => files.push(path),
+                Ok(path) => foreign += usize::from(language::unsupported(&path).is_some()),
                 Err(error) => self.problems.push(Problem::in_file(folder, error.to_string())),
             }
         }
@@ -124,13 +121,4 @@ fn walk(folder: &Path) -> ignore::Walk {
 
 fn identity(path: &Path) -> PathBuf {
     path.canonicalize().unwrap_or_else(|_| path.into())
-}
-
-pub(crate) fn is_fpcore(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("fpcore"))
-}
-
-pub(crate) fn other_language(path: &Path) -> Option<&'static str> {
-    let extension = path.extension()?;
-    OTHER_LANGUAGES.iter().find(|(known, _)| extension == *known).map(|(_, name)| *name)
 }

@@ -18,13 +18,15 @@
 mod batch;
 pub mod bounds;
 pub mod check;
+mod datum;
 pub mod eval;
 mod inputs;
+mod language;
 mod numeral;
-mod obstacle;
 pub mod prove;
 mod quote;
 mod range;
+mod replay;
 mod report;
 mod source;
 mod unit;
@@ -34,6 +36,7 @@ pub use batch::{Batch, Progress, Shard};
 pub use floatproof_engine::{Method, Mode, Options, Smt};
 pub use floatproof_ir::Severity;
 pub use inputs::{Inputs, Target};
+pub use language::{Setup, TypeChoice};
 pub use range::Range;
 pub use report::{
     Bound, Cause, Check, Counterexample, Defect, Evaluation, Figure, Finding, Fix, Hazard,

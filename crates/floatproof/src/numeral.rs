@@ -151,14 +151,14 @@ pub fn precision_of(parameter: &Parameter) -> Precision {
     }
 }
 
-/// An input as `eval` takes it.
-pub fn argument(value: &Value, parameter: &Parameter) -> String {
+/// An input of an FPCore, as `eval` takes it.
+pub fn argument(value: &Value, precision: Precision) -> String {
     // Brackets cannot give the lengths that follow a length of zero.
     if value.shape().iter().rev().skip(1).any(|&length| length == 0) {
         let indices = value.shape().iter().enumerate().map(|(at, n)| format!("[i{at} {n}]"));
         return format!("(tensor ({}) 0)", indices.collect::<Vec<_>>().join(" "));
     }
-    shown(value, &|number| typed(number, precision_of(parameter))).to_string()
+    shown(value, &|number| typed(number, precision)).to_string()
 }
 
 #[cfg(test)]

@@ -9,7 +9,8 @@ use floatproof_engine::{self as engine, Options, Outcome};
 use floatproof_ir::{FunctionId, Severity, Value};
 use rayon::prelude::*;
 
-use crate::unit::Unit;
+use crate::range::Ranges;
+use crate::unit::{Demand, EntryId, Unit};
 use crate::{Batch, Finding, Problem, Range, Report, Verdict, validate};
 
 #[derive(Clone, Debug, Default)]
@@ -30,9 +31,9 @@ pub fn run(batch: &Batch, settings: &Settings) -> Report {
     {
         return Report::of(Problem::in_file(folder, format!("cannot make this folder: {error}")));
     }
-    let range_used = settings.ranges.iter().map(|_| AtomicBool::new(false)).collect();
-    let prover = Prover { batch, settings, range_used, found_any: AtomicBool::new(false) };
-    let mut report = batch.run(|position, unit| prover.file(position, unit));
+    let (ranges, found_any) = (Ranges::new(&settings.ranges), AtomicBool::new(false));
+    let prover = Prover { batch, settings, ranges, found_any };
+    let mut report = batch.run(Demand::PROPERTIES, |position, unit| prover.file(position, unit));
     report.require_proof = settings.require_proof;
     if let Some(name) = settings.options.smt.missing() {
         let problem = Problem::general(format!("the solver `{name}` was not found on PATH"));
@@ -48,7 +49,7 @@ struct Prover<'a> {
     batch: &'a Batch,
     settings: &'a Settings,
     /// These two tell of all shards, so that each shard judges the request alike.
-    range_used: Vec<AtomicBool>,
+    ranges: Ranges<'a>,
     found_any: AtomicBool,
 }
 
@@ -56,17 +57,18 @@ impl Prover<'_> {
     fn file(&self, position: usize, unit: &mut Unit) -> Report {
         let mut report = Report::default();
         let mut runnable = Vec::new();
-        for (number, id) in self.properties(unit).into_iter().enumerate() {
-            let ranges = self.narrow(unit, id);
+        for (number, entry) in self.properties(unit).into_iter().enumerate() {
+            let ids = unit.ids(entry);
+            let ranges = self.ranges.narrow(unit, &ids);
             // `--first` ties the properties of a file together, so they stay in one shard.
             let number = if self.settings.options.first { 0 } else { number };
             if !self.batch.shard.holds(position + number) {
                 continue;
             }
-            let finding = Finding { ranges, ..Finding::unchecked(unit, id) };
-            match unit.obstacle(id) {
-                None => runnable.push((id, finding)),
-                Some(obstacle) => not_run(unit, id, obstacle, finding, &mut report),
+            let finding = Finding { ranges, ..Finding::unchecked(unit, entry) };
+            match unit.refusal(entry) {
+                None => runnable.push((ids[0], finding)),
+                Some(refusal) => not_run(unit, entry, refusal, finding, &mut report),
             }
         }
         let wanted = runnable.len();
@@ -77,24 +79,17 @@ impl Prover<'_> {
         report
     }
 
-    fn properties(&self, unit: &mut Unit) -> Vec<FunctionId> {
-        for &id in unit.named.iter().filter(|&&id| !unit.program[id].is_property) {
+    fn properties(&self, unit: &mut Unit) -> Vec<EntryId> {
+        let (properties, others): (Vec<_>, Vec<_>) =
+            unit.selected.iter().partition(|&&entry| unit[entry].header.is_property);
+        for entry in others.into_iter().filter(|entry| unit.named.contains(entry)) {
             let problem =
-                unit.problem_at(id, format!("`{}` is no property", unit.program[id].name));
+                unit.problem_at(entry, format!("`{}` is no property", unit[entry].header.name));
             unit.problems.push(Problem { help: Some(NAMING.into()), ..problem });
         }
-        let mut properties = unit.selected.clone();
-        properties.retain(|&id| unit.program[id].is_property);
         // A file that is broken may well hold a property, and has an error to show already.
         self.found_any.fetch_or(!properties.is_empty() || !unit.is_understood(), Relaxed);
         properties
-    }
-
-    fn narrow(&self, unit: &mut Unit, id: FunctionId) -> Vec<String> {
-        let function = &mut unit.program.functions[id.0 as usize];
-        let ranges = self.settings.ranges.iter().zip(&self.range_used);
-        let used = ranges.filter(|(range, _)| range.narrow(function));
-        used.inspect(|(_, used)| used.store(true, Relaxed)).map(|(r, _)| r.to_string()).collect()
     }
 
     /// The findings of the properties that were not interrupted.
@@ -130,7 +125,7 @@ impl Prover<'_> {
             verdict, mut message, span, samples, assumptions, timed_out, seconds, ..
         } = outcome;
         if let Some(span) = span {
-            message += &format!(" (line {})", unit.source.line(span));
+            message += &format!(" ({})", unit.source.mention(span));
         }
         let explanation = if self.settings.explain { outcome.explanation } else { Vec::new() };
         let finding =
@@ -162,13 +157,7 @@ impl Prover<'_> {
             report.problems.push(Problem { help, ..Problem::general("no property was found") });
             return;
         }
-        for (range, used) in self.settings.ranges.iter().zip(&self.range_used) {
-            if !used.load(Relaxed) {
-                let help = Some("name an input of a property, as `x` or `prop_name.x`".into());
-                let problem = Problem::general(format!("the range `{range}` matches no input"));
-                report.problems.push(Problem { help, ..problem });
-            }
-        }
+        report.problems.extend(self.ranges.unused("property"));
     }
 }
 
@@ -176,14 +165,13 @@ const NAMING: &str = "a property is a function whose name starts with `prop_`";
 
 /// A type error is a finding about the user's code, and so is what it keeps from running.
 /// Any other obstacle means that the job could not be done.
-fn not_run(unit: &Unit, id: FunctionId, obstacle: String, finding: Finding, report: &mut Report) {
-    if unit.is_understood() {
-        let problem =
-            unit.problem_at(id, format!("`{}` was not run: {obstacle}", finding.function));
-        report.problems.push(Problem { severity: Severity::TypeError, ..problem });
+fn not_run(unit: &Unit, entry: EntryId, refusal: String, finding: Finding, report: &mut Report) {
+    if unit.is_ill_typed() {
+        report.problems.push(unit.not_run(entry, &refusal));
     } else {
-        let place = Some(unit.source.place(unit.program[id].span));
-        report.findings.push(Finding { message: obstacle, place, ..finding });
+        let span = unit[entry].obstacle.as_ref().map_or(unit[entry].header.span, |it| it.span);
+        let place = Some(unit.source.place(span));
+        report.findings.push(Finding { message: refusal, place, ..finding });
     }
 }
 

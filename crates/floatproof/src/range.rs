@@ -2,13 +2,19 @@
 
 use std::fmt;
 use std::str::FromStr;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use floatproof_ir::{Dimension, Expr, ExprKind, Function, Parameter, Scalar, Slot, Span};
+use floatproof_ir::{
+    Dimension, Expr, ExprKind, Function, FunctionId, Parameter, Scalar, Slot, Span,
+};
+use floatproof_lang::{Argument, Layout};
 use floatproof_num::{Comparison, Context, Literal};
 
-use crate::{InvalidOption, numeral};
+use crate::unit::Unit;
+use crate::{InvalidOption, Problem, numeral};
 
-/// `NAME=LOW..HIGH`, where the name is `x` or `FUNCTION.x`, and either end may be left out.
+/// `NAME=LOW..HIGH`, where either end may be left out. The name is `x` or `FUNCTION.x`, and may
+/// go on to a part, as in `p.lat` or `v[0]`. It narrows every number in what it names.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Range {
     name: String,
@@ -57,33 +63,102 @@ fn exceeds(low: &Literal, high: &Literal) -> bool {
     matches!(low.and_then(|low| low.compare(&high?)), Ok(Some(order)) if order.is_gt())
 }
 
+/// The ranges of one run, and whether each has matched an input, in any shard.
+pub(crate) struct Ranges<'r>(Vec<(&'r Range, AtomicBool)>);
+
+impl<'r> Ranges<'r> {
+    pub fn new(ranges: &'r [Range]) -> Self {
+        Self(ranges.iter().map(|range| (range, AtomicBool::new(false))).collect())
+    }
+
+    /// Narrows the instances of one entry, and returns the ranges that did so.
+    pub fn narrow(&self, unit: &mut Unit, ids: &[FunctionId]) -> Vec<String> {
+        let mut narrowed = Vec::new();
+        for (range, is_used) in &self.0 {
+            if ids.iter().filter(|&&id| range.narrow(unit, id)).count() > 0 {
+                is_used.store(true, Relaxed);
+                narrowed.push(range.to_string());
+            }
+        }
+        narrowed
+    }
+
+    /// A problem for each range that matched no input of any `noun`.
+    pub fn unused(&self, noun: &str) -> Vec<Problem> {
+        let unused = self.0.iter().filter(|(_, is_used)| !is_used.load(Relaxed));
+        let problems = unused.map(|(range, _)| Problem {
+            help: Some(format!("name an input of a {noun}, as `x`, `FUNCTION.x` or `p.field`")),
+            ..Problem::general(format!("the range `{range}` matches no input"))
+        });
+        problems.collect()
+    }
+}
+
 impl Range {
-    /// Narrows the input of `function` that it names, and says whether there is one.
+    /// Narrows the inputs of a function that it names, and says whether there are any.
     ///
     /// Calls do not consult a precondition, so the function means the same to its callers.
-    pub(crate) fn narrow(&self, function: &mut Function) -> bool {
-        let qualified = self.name.strip_prefix(&function.name).and_then(|s| s.strip_prefix('.'));
-        let is_named = |name: &str| name == self.name || Some(name) == qualified;
-        let parameter = function.parameters.iter().find(|p| is_named(&p.name)).cloned();
-        let mut dimensions = function.parameters.iter().flat_map(|p| &p.dimensions);
-        let length = dimensions.find_map(|dimension| match *dimension {
-            Dimension::Named(slot) => is_named(&function.slots[slot.0 as usize]).then_some(slot),
-            Dimension::Fixed(_) => None,
-        });
+    fn narrow(&self, unit: &mut Unit, id: FunctionId) -> bool {
+        let qualifier = format!("{}.", unit.entry_of(id).header.name);
+        let names = [Some(self.name.as_str()), self.name.strip_prefix(&qualifier)];
+        let names: Vec<_> = names.into_iter().flatten().collect();
+        let positions = named_numbers(unit, id, &names);
+        let function = &mut unit.program.functions[id.0 as usize];
         let build = Builder { range: self, span: function.span };
-        let condition = match (&parameter, length) {
-            (Some(parameter @ Parameter { scalar: Scalar::Number(context), .. }), _) => {
-                build.every_element(parameter, numeral::reading(*context), &mut function.slots)
+        let mut conditions = Vec::new();
+        for parameter in positions.into_iter().map(|position| &function.parameters[position]) {
+            if let Scalar::Number(context) = parameter.scalar {
+                let context = numeral::reading(context);
+                conditions.push(build.every_element(parameter, context, &mut function.slots));
             }
-            (None, Some(slot)) => build.within(build.variable(slot), Context::REAL),
-            _ => return false,
-        };
-        function.precondition = Some(match function.precondition.take() {
-            Some(own) => Expr { span: own.span, kind: ExprKind::And(vec![condition, own]) },
-            None => condition,
-        });
+        }
+        let length = named_length(function, &names).filter(|_| conditions.is_empty());
+        conditions.extend(length.map(|slot| build.within(build.variable(slot), Context::REAL)));
+        if conditions.is_empty() {
+            return false;
+        }
+        let span = function.precondition.as_ref().map_or(function.span, |own| own.span);
+        conditions.extend(function.precondition.take());
+        function.precondition = Some(Expr { span, kind: ExprKind::And(conditions) });
         true
     }
+}
+
+/// The parameters that hold a number which has one of these names, or is part of what has one.
+fn named_numbers(unit: &Unit, id: FunctionId, names: &[&str]) -> Vec<usize> {
+    let mut found = Vec::new();
+    for Argument { name: whole, layout } in &unit.instance(id).arguments {
+        numbers(layout, &mut |position| {
+            let path = &unit.program[id].parameters[position].name;
+            let is_within = |name: &str| {
+                let rest = path.strip_prefix(name).filter(|_| name.len() >= whole.len());
+                rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
+            };
+            found.extend(names.iter().any(|&it| it == whole || is_within(it)).then_some(position));
+        });
+    }
+    found
+}
+
+fn numbers(layout: &Layout, visit: &mut impl FnMut(usize)) {
+    match layout {
+        Layout::Number { position, .. } => visit(*position),
+        Layout::Truth { .. } | Layout::Fixed(_) => {}
+        Layout::Sequence { items: parts, .. } | Layout::Choice { options: parts, .. } => {
+            parts.iter().for_each(|part| numbers(part, visit));
+        }
+        Layout::Record { fields, .. } => fields.iter().for_each(|(_, part)| numbers(part, visit)),
+    }
+}
+
+fn named_length(function: &Function, names: &[&str]) -> Option<Slot> {
+    let mut dimensions = function.parameters.iter().flat_map(|p| &p.dimensions);
+    dimensions.find_map(|dimension| match *dimension {
+        Dimension::Named(slot) => {
+            names.contains(&function.slots[slot.0 as usize].as_str()).then_some(slot)
+        }
+        Dimension::Fixed(_) => None,
+    })
 }
 
 struct Builder<'r> {

@@ -3,9 +3,10 @@
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
 
 use floatproof_ir::Span;
-use floatproof_lang::MAX_FILE_BYTES;
+use floatproof_lang::{MAX_FILE_BYTES, SourceFile, Sources};
 
 use crate::quote::shortened;
 
@@ -29,32 +30,85 @@ pub struct Place {
     pub(crate) after: String,
 }
 
+/// The files of one program, in which its spans lie.
 pub(crate) struct Source {
-    pub text: String,
-    line_starts: Vec<u32>,
+    pub sources: Sources,
+    files: Vec<Lines>,
+}
+
+struct Lines {
+    file: Arc<SourceFile>,
+    starts: OnceLock<Vec<u32>>,
 }
 
 impl Source {
-    pub fn new(text: String) -> Self {
-        let later = text.match_indices('\n').map(|(at, _)| at as u32 + 1);
-        Self { line_starts: std::iter::once(0).chain(later).collect(), text }
+    pub fn new(sources: Sources) -> Self {
+        let lines = |file: &Arc<SourceFile>| Lines { file: file.clone(), starts: OnceLock::new() };
+        Self { files: sources.files().map(lines).collect(), sources }
     }
 
+    /// The line of a span, in whichever file holds it.
     pub fn line(&self, span: Span) -> usize {
-        self.line_starts.partition_point(|&start| start <= span.start)
+        let (file, span) = self.sources.locate(span);
+        self.files[file].line(span)
+    }
+
+    /// Such as `line 3`, or `line 3 of geo.py` in an imported file.
+    pub fn mention(&self, span: Span) -> String {
+        self.place(span).mention()
+    }
+
+    #[expect(dead_code, reason = "nothing quotes a whole span yet")]
+    pub fn text(&self, span: Span) -> &str {
+        let (file, Span { start, end }) = self.sources.locate(span);
+        self.files[file].file.text.get(start as usize..end as usize).unwrap_or_default()
     }
 
     pub fn place(&self, span: Span) -> Place {
-        let line = self.line(span);
-        let line_start = self.line_starts[line - 1] as usize;
-        let line_end = self.line_starts.get(line).map_or(self.text.len(), |&at| at as usize - 1);
-        let start = self.text.floor_char_boundary((span.start as usize).min(line_end));
-        let end = self.text.floor_char_boundary((span.end as usize).clamp(start, line_end));
-        let parts = [line_start..start, start..end, end..line_end].map(|part| &self.text[part]);
+        let (position, span) = self.sources.locate(span);
+        let lines = &self.files[position];
+        Place { file: (position > 0).then(|| nearby(&lines.file.path)), ..lines.place(span) }
+    }
+}
+
+impl Lines {
+    fn starts(&self) -> &[u32] {
+        self.starts.get_or_init(|| {
+            let later = self.file.text.match_indices('\n').map(|(at, _)| at as u32 + 1);
+            std::iter::once(0).chain(later).collect()
+        })
+    }
+
+    fn line(&self, span: Span) -> usize {
+        self.starts().partition_point(|&start| start <= span.start)
+    }
+
+    fn place(&self, span: Span) -> Place {
+        let (line, text) = (self.line(span), &self.file.text);
+        let line_start = self.starts()[line - 1] as usize;
+        let line_end = self.starts().get(line).map_or(text.len(), |&at| at as usize - 1);
+        let start = text.floor_char_boundary((span.start as usize).min(line_end));
+        let end = text.floor_char_boundary((span.end as usize).clamp(start, line_end));
+        let parts = [line_start..start, start..end, end..line_end].map(|part| &text[part]);
         let [before, text, after] =
             if line_end - line_start <= SHORT_LINE { parts.map(String::from) } else { trim(parts) };
         Place { file: None, line, column: parts[0].chars().count() + 1, text, before, after }
     }
+}
+
+impl Place {
+    pub(crate) fn mention(&self) -> String {
+        match &self.file {
+            None => format!("line {}", self.line),
+            Some(file) => format!("line {} of {}", self.line, file.display()),
+        }
+    }
+}
+
+/// A path from the current folder if it lies inside that, which is how users know their files.
+pub(crate) fn nearby(path: &Path) -> PathBuf {
+    let inside = std::env::current_dir().ok().and_then(|folder| path.strip_prefix(folder).ok());
+    inside.unwrap_or(path).into()
 }
 
 fn trim([before, text, after]: [&str; 3]) -> [String; 3] {

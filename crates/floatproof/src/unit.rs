@@ -1,72 +1,157 @@
-//! One file, read and type-checked.
+//! One file, read and lowered.
 
-use std::path::{Path, PathBuf};
+use std::collections::HashMap;
+use std::ops::Index;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
-use floatproof_ir::{Checked, Diagnostic, FunctionId, Program, Severity, check};
-use floatproof_lang::{decode, fpcore};
+use floatproof_ir::{Checked, Diagnostic, Function, FunctionId, Program, Severity};
+use floatproof_lang::{Entry, Header, Instance, Module, Request, Results};
+use floatproof_num::Precision;
 
-use crate::Problem;
-use crate::inputs::{Job, is_fpcore, other_language};
-use crate::obstacle::{self, Obstacle};
+use crate::inputs::Job;
+use crate::language::{Language, Loaded};
 use crate::quote::shortened;
-use crate::source::{self, Source};
+use crate::replay::Replayer;
+use crate::source::Source;
+use crate::{Problem, Setup};
 
-/// A file that cannot be read has an empty program, and a problem that says why.
+/// What a command needs of each file.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Demand {
+    /// Which of the selected functions are lowered.
+    pub wanted: Wanted,
+    pub results: Results,
+    /// Whether to check shapes and precisions too.
+    pub shapes: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Wanted {
+    Properties,
+    /// Those that are no properties.
+    Functions,
+    All,
+}
+
+impl Demand {
+    pub const PROPERTIES: Self =
+        Self { wanted: Wanted::Properties, results: Results::Numbers, shapes: false };
+    pub const FUNCTIONS: Self = Self { wanted: Wanted::Functions, ..Self::PROPERTIES };
+
+    fn wants(self, header: &Header) -> bool {
+        self.wanted == Wanted::All || header.is_property == (self.wanted == Wanted::Properties)
+    }
+}
+
+/// All that loading takes, beside the file.
+#[derive(Clone)]
+pub(crate) struct Loader {
+    pub language: Arc<dyn Language>,
+    pub setup: Arc<Setup>,
+    pub demand: Demand,
+    pub cancel: Arc<AtomicBool>,
+}
+
+/// An index into [`Unit::entries`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct EntryId(pub usize);
+
+/// A file that cannot be read has no entries, and a problem that says why.
 pub(crate) struct Unit {
     pub path: PathBuf,
+    pub language: Arc<dyn Language>,
     pub source: Source,
     pub program: Program,
-    pub checked: Checked,
+    /// The functions as the source has them.
+    pub entries: Vec<Entry>,
     pub problems: Vec<Problem>,
-    obstacles: Vec<Option<Obstacle>>,
-    /// The functions that the user asked for, in source order.
-    pub selected: Vec<FunctionId>,
+    /// The entries that the user asked for, in source order.
+    pub selected: Vec<EntryId>,
     /// Those of them that were asked for by name.
-    pub named: Vec<FunctionId>,
+    pub named: Vec<EntryId>,
+    pub checked: Option<Checked>,
+    /// For each function, its entry and its position among that one's instances.
+    owners: HashMap<FunctionId, (EntryId, usize)>,
+    replayer: Option<Box<dyn Replayer>>,
+    loader: Loader,
+}
+
+impl Index<EntryId> for Unit {
+    type Output = Entry;
+
+    fn index(&self, entry: EntryId) -> &Entry {
+        &self.entries[entry.0]
+    }
+}
+
+impl Loader {
+    pub fn load(self, job: &Job) -> Unit {
+        let Self { language, setup, demand, cancel } = &self;
+        let wanted = |header: &Header| {
+            demand.wants(header) && (job.whole || job.functions.contains(&header.name))
+        };
+        let types = setup.types.iter().map(|it| (it.name.clone(), it.annotation.clone()));
+        let request = Request {
+            wanted: &wanted,
+            results: demand.results,
+            types: &types.collect::<Vec<_>>(),
+            overlays: &setup.overlays,
+            cancel,
+        };
+        let loaded = language.load(&job.path, &request, demand.shapes);
+        Unit::new(job, loaded, self.clone())
+    }
 }
 
 impl Unit {
-    pub fn load(job: &Job) -> Self {
-        match read(&job.path) {
-            Ok(text) => Self::new(job, text),
-            Err(problem) => Self { problems: vec![*problem], ..Self::new(job, String::new()) },
-        }
-    }
-
-    pub fn new(job: &Job, text: String) -> Self {
-        let source = Source::new(text);
-        let parsed = fpcore::parse(&source.text);
-        let (program, mut diagnostics) = (parsed.program, parsed.diagnostics);
-        let checked = check(&program);
-        let obstacles = obstacle::find(&program, &checked, &source);
-        diagnostics.extend_from_slice(&checked.diagnostics);
-        diagnostics.sort_by_key(|diagnostic| diagnostic.span.start);
+    fn new(job: &Job, Loaded { module, checked }: Loaded, loader: Loader) -> Self {
+        let Module { sources, program, entries, diagnostics } = module;
+        let has_text = sources.files().len() > 0;
+        let source = Source::new(sources);
         let problem = |Diagnostic { severity, span, message, help }| {
-            let place = Some(source.place(span));
+            let place = has_text.then(|| source.place(span));
             Problem { severity, place, help, ..Problem::in_file(&job.path, message) }
         };
-        let problems = diagnostics.into_iter().map(problem).collect();
-        let (path, selected, named) = (job.path.clone(), Vec::new(), Vec::new());
-        let mut unit =
-            Self { path, source, program, checked, problems, obstacles, selected, named };
+        let owners = (0..).map(EntryId).zip(&entries).flat_map(|(id, entry)| {
+            entry.instances.iter().enumerate().map(move |(at, instance)| (instance.id, (id, at)))
+        });
+        let mut unit = Self {
+            path: job.path.clone(),
+            language: loader.language.clone(),
+            problems: diagnostics.into_iter().map(problem).collect(),
+            owners: owners.collect(),
+            replayer: loader.language.replayer(&job.path),
+            selected: Vec::new(),
+            named: Vec::new(),
+            source,
+            program,
+            entries,
+            checked,
+            loader,
+        };
         unit.select(job);
-        if unit.program.functions.is_empty() && unit.problems.is_empty() {
-            let problem = Problem::in_file(&job.path, "this file holds no FPCore");
-            unit.problems.push(Problem { severity: Severity::Warning, ..problem });
-        }
         unit
     }
 
-    pub fn ids(&self) -> impl DoubleEndedIterator<Item = FunctionId> + use<> {
-        (0..self.program.functions.len() as u32).map(FunctionId)
+    /// The same file with other text for some files, and only the function `name` selected.
+    #[expect(dead_code, reason = "nothing rewrites a file yet")]
+    pub fn rewritten(&self, overlays: &[(PathBuf, String)], name: &str) -> Self {
+        let mut setup = Setup::clone(&self.loader.setup);
+        setup.overlays.retain(|(path, _)| overlays.iter().all(|(newer, _)| newer != path));
+        setup.overlays.extend_from_slice(overlays);
+        let job = Job { path: self.path.clone(), functions: vec![name.into()], ..Job::default() };
+        Loader { setup: Arc::new(setup), ..self.loader.clone() }.load(&job)
     }
 
     fn select(&mut self, job: &Job) {
-        let is_named = |id: &FunctionId| job.functions.contains(&self.program[*id].name);
-        self.named = self.ids().filter(is_named).collect();
-        self.selected = if job.whole { self.ids().collect() } else { self.named.clone() };
+        let all = (0..self.entries.len()).map(EntryId);
+        let is_named = |&entry: &EntryId| job.functions.contains(&self[entry].header.name);
+        self.named = all.clone().filter(is_named).collect();
+        self.selected = if job.whole { all.collect() } else { self.named.clone() };
         for name in &job.functions {
-            if !self.named.iter().any(|&id| self.program[id].name == *name) {
+            if !self.named.iter().any(|&entry| self[entry].header.name == *name) {
                 let problem =
                     Problem::in_file(&self.path, format!("no function is named `{name}`"));
                 self.problems.push(Problem { help: self.contents(), ..problem });
@@ -75,13 +160,44 @@ impl Unit {
     }
 
     fn contents(&self) -> Option<String> {
-        let names: Vec<_> = self.program.functions.iter().map(|f| f.name.as_str()).collect();
+        let names: Vec<_> = self.entries.iter().map(|entry| entry.header.name.as_str()).collect();
         (!names.is_empty()).then(|| format!("it has {}", shortened(&names.join(", "), 300)))
     }
 
+    pub fn entry_of(&self, id: FunctionId) -> &Entry {
+        &self[self.owners[&id].0]
+    }
+
+    pub fn instance(&self, id: FunctionId) -> &Instance {
+        &self.entry_of(id).instances[self.owners[&id].1]
+    }
+
+    /// The functions of an entry's instances.
+    pub fn ids(&self, entry: EntryId) -> Vec<FunctionId> {
+        self[entry].instances.iter().map(|instance| instance.id).collect()
+    }
+
+    /// Adds a function whose parameters start with those of `original`, and stand for the same.
+    #[expect(dead_code, reason = "nothing builds its own functions yet")]
+    pub fn derive(&mut self, original: FunctionId, function: Function) -> FunctionId {
+        self.program.functions.push(function);
+        let id = FunctionId(self.program.functions.len() as u32 - 1);
+        self.alias(id, original);
+        id
+    }
+
+    /// Like [`Self::derive`], for a function that is in the program already.
+    pub fn alias(&mut self, id: FunctionId, original: FunctionId) {
+        self.owners.insert(id, self.owners[&original]);
+    }
+
+    pub fn replayer(&self) -> Option<&dyn Replayer> {
+        self.replayer.as_deref()
+    }
+
     /// A problem that points at a function's name.
-    pub fn problem_at(&self, id: FunctionId, message: impl Into<String>) -> Problem {
-        let place = Some(self.source.place(self.program[id].span));
+    pub fn problem_at(&self, entry: EntryId, message: impl Into<String>) -> Problem {
+        let place = Some(self.source.place(self[entry].header.span));
         Problem { place, ..Problem::in_file(&self.path, message) }
     }
 
@@ -90,27 +206,43 @@ impl Unit {
         self.problems.iter().all(|p| matches!(p.severity, Severity::Warning | Severity::TypeError))
     }
 
-    /// Why a function is not run, if it is not.
-    pub fn obstacle(&self, id: FunctionId) -> Option<String> {
-        let (culprit, obstacle) = self.obstacles[id.0 as usize].as_ref()?;
-        Some(match &self.program[*culprit].name {
-            _ if *culprit == id => format!("it {obstacle}"),
-            name => format!("it depends on `{}`, which {obstacle}", shortened(name, 60)),
+    /// Whether what keeps a function from running is a type error, and so a finding.
+    pub fn is_ill_typed(&self) -> bool {
+        self.checked.is_some() && self.is_understood()
+    }
+
+    /// Why a function has no instance to run, if it has none.
+    pub fn refusal(&self, entry: EntryId) -> Option<String> {
+        let reason = || self.blocked(entry).unwrap_or("no input can be made for it".into());
+        self[entry].instances.is_empty().then(reason)
+    }
+
+    /// The problem to report of a function that is not run.
+    pub fn not_run(&self, entry: EntryId, refusal: &str) -> Problem {
+        let message = format!("`{}` was not run: {refusal}", self[entry].header.name);
+        let severity =
+            if self.is_ill_typed() { Severity::TypeError } else { Severity::Unsupported };
+        Problem { severity, ..self.problem_at(entry, message) }
+    }
+
+    /// The first thing in a function that could not be lowered, with its line.
+    pub fn blocked(&self, entry: EntryId) -> Option<String> {
+        let obstacle = self[entry].obstacle.as_ref()?;
+        Some(match obstacle.span == self[entry].header.span {
+            true => obstacle.reason.clone(),
+            false => format!("{} ({})", obstacle.reason, self.source.mention(obstacle.span)),
         })
     }
-}
 
-fn read(path: &Path) -> Result<String, Box<Problem>> {
-    let refuse = |message: String| Box::new(Problem::in_file(path, message));
-    if path.exists() && !is_fpcore(path) {
-        return Err(refuse(match other_language(path) {
-            Some(language) => format!("{language} is not supported: only FPCore is"),
-            None => "cannot tell the language: the name of an FPCore file ends in `.fpcore`".into(),
-        }));
+    /// Whether a function is no property, and is not known to return something else than numbers.
+    pub fn returns_numbers(&self, entry: EntryId) -> bool {
+        // Where the program has the source's types, it also has its functions, in order.
+        let returns_truth = |checked: &Checked| checked.returns_truth(FunctionId(entry.0 as u32));
+        !self[entry].header.is_property && !self.checked.as_ref().is_some_and(returns_truth)
     }
-    let bytes =
-        source::read(path).map_err(|error| refuse(format!("cannot read this file: {error}")))?;
-    decode(&bytes).map_err(|Diagnostic { severity, message, help, .. }| {
-        Box::new(Problem { severity, help, ..Problem::in_file(path, message) })
-    })
+
+    /// The precision of the numbers in a function's result, if it is known.
+    pub fn result_precision(&self, id: FunctionId) -> Option<Precision> {
+        self.checked.as_ref()?.result_precision(self.instance(id).id)
+    }
 }

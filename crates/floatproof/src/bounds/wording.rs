@@ -37,7 +37,7 @@ pub fn describe(unit: &Unit, id: FunctionId, bounds: Bounds, blank: Bound) -> Bo
 
 impl Wording<'_> {
     fn inputs(&self, values: &[Value]) -> Vec<Input> {
-        validate::named(&self.unit.program[self.id], values)
+        validate::named(self.unit, self.id, values)
     }
 
     fn figure(&self, figure: &engine::Figure, is_certified: bool) -> Figure {
@@ -76,7 +76,7 @@ impl Wording<'_> {
     fn notes(&self, has_range: bool, has_error: bool) -> Vec<String> {
         let bounds = self.bounds;
         let placed = |(reason, span): &(String, Span)| {
-            format!("{reason} (line {})", self.unit.source.line(*span))
+            format!("{reason} ({})", self.unit.source.mention(*span))
         };
         let mut notes = Vec::from_iter(match (&bounds.obstacle, &bounds.error_obstacle) {
             (Some(why), _) => Some(format!("nothing is certified: {}", placed(why))),

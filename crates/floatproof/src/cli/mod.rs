@@ -40,10 +40,10 @@ fn execute(line: &CommandLine) -> Result<Report, Box<Problem>> {
             let batch = batch(line, work)?;
             Ok(progress::watch(&batch, || check::run(&batch, *verbose)))
         }
-        Command::Eval { target, values, trace } => {
+        Command::Eval { target, values, trace, reading } => {
             let target = Target::parse(target);
             find_inputs(line, std::slice::from_ref(&target))?;
-            Ok(eval::run(&target, values, *trace))
+            Ok(eval::run(&target, values, *trace, &reading.setup()))
         }
         Command::Scan { .. } => refuse(
             "this command is not supported: the commands are `prove`, `bounds`, `check` and `eval`",
@@ -54,6 +54,7 @@ fn execute(line: &CommandLine) -> Result<Report, Box<Problem>> {
 fn batch(line: &CommandLine, work: &Work) -> Result<Batch, Box<Problem>> {
     let targets: Vec<_> = work.paths.iter().map(|path| Target::parse(path)).collect();
     let mut batch = Batch::new(find_inputs(line, &targets)?);
+    batch.setup = work.reading.setup();
     batch.jobs = work.jobs.map(usize::from);
     batch.shard = work.shard.unwrap_or(batch.shard);
     Ok(batch)

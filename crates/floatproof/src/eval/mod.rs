@@ -1,25 +1,30 @@
 //! `eval`: runs one function on one input.
 
-mod arguments;
 mod trace;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
 
 use floatproof_ir::{FunctionId, Interpreter, Judgement, Severity, Stop, Value};
+use floatproof_lang::Results;
 
 use crate::inputs::Job;
-use crate::unit::Unit;
-use crate::{Evaluation, Problem, Report, Target, batch, numeral, validate};
+use crate::language::Languages;
+use crate::unit::{Demand, EntryId, Loader, Unit, Wanted};
+use crate::{Evaluation, Problem, Report, Setup, Target, batch, numeral, validate};
 
 /// Runs the target's function: by default `main`, or else the last one of the file.
 ///
 /// Each of `values` is `VALUE` or `NAME=VALUE`, and the function's `:example` gives the rest.
 /// With `trace`, the report has every step beside its exact value.
-pub fn run(target: &Target, values: &[String], trace: bool) -> Report {
+pub fn run(target: &Target, values: &[String], trace: bool, setup: &Setup) -> Report {
     let functions = target.function.iter().cloned().collect();
     let job = Job { path: target.path.clone(), whole: target.function.is_none(), functions };
     let work = || {
-        let unit = Unit::load(&job);
+        let language = Languages::new(setup).of(&job.path);
+        let demand = Demand { wanted: Wanted::All, results: Results::Whole, shapes: false };
+        let (setup, cancel) = (Arc::new(setup.clone()), Arc::default());
+        let unit = Loader { language, setup, demand, cancel }.load(&job);
         let mut report = Report { files: 1, problems: unit.problems.clone(), ..Report::default() };
         if let Err(problem) = evaluate(&unit, values, trace, &mut report) {
             report.problems.extend(problem.map(|problem| *problem));
@@ -36,19 +41,13 @@ pub fn run(target: &Target, values: &[String], trace: bool) -> Report {
 /// Why nothing was run; `None` if the file's own problems say it.
 type Refusal = Option<Box<Problem>>;
 
-fn choose(unit: &Unit) -> Result<FunctionId, Refusal> {
-    let main = unit.selected.iter().find(|&&id| unit.program[id].name == "main");
-    let Some(&id) = main.or(unit.selected.last()) else {
+fn choose(unit: &Unit) -> Result<EntryId, Refusal> {
+    let main = unit.selected.iter().find(|&&entry| unit[entry].header.name == "main");
+    let Some(&entry) = main.or(unit.selected.last()) else {
         let problem = Problem::in_file(&unit.path, "there is no function to run");
         return Err(unit.is_understood().then(|| Box::new(problem)));
     };
-    if let Some(obstacle) = unit.obstacle(id) {
-        let message = format!("`{}` was not run: {obstacle}", unit.program[id].name);
-        let severity =
-            if unit.is_understood() { Severity::TypeError } else { Severity::Unsupported };
-        return Err(Some(Box::new(Problem { severity, ..unit.problem_at(id, message) })));
-    }
-    Ok(id)
+    unit.refusal(entry).map_or(Ok(entry), |why| Err(Some(Box::new(unit.not_run(entry, &why)))))
 }
 
 fn evaluate(
@@ -57,14 +56,14 @@ fn evaluate(
     trace: bool,
     report: &mut Report,
 ) -> Result<(), Refusal> {
-    let id = choose(unit)?;
+    let entry = choose(unit)?;
+    let (id, inputs) = (unit.language.notation().read(unit, entry, texts))
+        .map_err(|message| Some(Box::new(unit.problem_at(entry, message))))?;
     let function = &unit.program[id];
     let mut interpreter = Interpreter::new(&unit.program);
-    let inputs = arguments::read(&mut interpreter, id, function, texts)
-        .map_err(|message| Some(Box::new(unit.problem_at(id, message))))?;
     let covered = interpreter.covers(id, &inputs);
     if covered != Some(true) && (function.is_property || function.precondition.is_some()) {
-        report.problems.push(not_covered(unit, id, covered));
+        report.problems.push(not_covered(unit, entry, covered));
     }
     let result = interpreter.call(id, &inputs);
     let work = interpreter.work();
@@ -81,9 +80,9 @@ fn evaluate(
     }
     report.evaluation = Some(Evaluation {
         file: unit.path.clone(),
-        line: unit.source.line(function.span),
-        function: function.name.clone(),
-        inputs: validate::named(function, &inputs),
+        line: unit.source.line(unit[entry].header.span),
+        function: unit[entry].header.name.clone(),
+        inputs: validate::named(unit, id, &inputs),
         value: result.ok().map(|value| written(unit, id, &value)),
         covered,
         holds,
@@ -94,16 +93,16 @@ fn evaluate(
 }
 
 fn written(unit: &Unit, id: FunctionId, value: &Value) -> crate::Shown {
-    let precision = unit.checked.result_precision(id);
+    let precision = unit.result_precision(id);
     numeral::shown(value, &|number| numeral::result(number, precision))
 }
 
-fn not_covered(unit: &Unit, id: FunctionId, covered: Option<bool>) -> Problem {
-    let name = &unit.program[id].name;
+fn not_covered(unit: &Unit, entry: EntryId, covered: Option<bool>) -> Problem {
+    let name = &unit[entry].header.name;
     let message = match covered {
         None => format!("cannot tell whether the precondition of `{name}` covers this input"),
         Some(_) => format!("`{name}` does not cover this input"),
     };
     let help = Some("a covered input is finite, and meets the precondition".into());
-    Problem { severity: Severity::Warning, help, ..unit.problem_at(id, message) }
+    Problem { severity: Severity::Warning, help, ..unit.problem_at(entry, message) }
 }

@@ -63,9 +63,10 @@ fn finding(finding: &Finding) -> Value {
         "cause": failed.and_then(|failed| failed.cause).map(|cause| cause.name()),
         "message": finding.message,
         "counterexample": failed.map(|failed| inputs(&failed.inputs)),
-        "replayed": failed.map(|_| "interpreter"),
+        "replayed": failed.and_then(|failed| failed.replayed.as_ref()),
         "samples": finding.samples,
         "assumptions": finding.assumptions,
+        "guesses": finding.guesses,
         "ranges": finding.ranges,
         "timed_out": finding.timed_out,
         "seconds": (finding.seconds * 1e6).round() / 1e6,
@@ -107,7 +108,10 @@ fn shown(value: &Shown) -> Value {
     match value {
         Shown::Nothing => Value::Null,
         Shown::Bool(truth) => json!(truth),
-        Shown::Number(text) => json!(text),
+        Shown::Number(text) | Shown::Text(text) => json!(text),
+        Shown::Record(fields) => {
+            fields.iter().map(|(name, it)| (name.clone(), shown(it))).collect::<Map<_, _>>().into()
+        }
         Shown::List(parts) => parts.iter().map(shown).collect(),
     }
 }

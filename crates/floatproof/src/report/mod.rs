@@ -10,13 +10,13 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use floatproof_engine::Method;
-use floatproof_ir::{FunctionId, Severity};
+use floatproof_ir::Severity;
 
 pub(crate) use self::bound::at;
 pub use self::bound::{Bound, Figure, Hazard, HazardKind, Sighting};
 pub use self::defect::{Check, Defect, Fix, Standing};
 use crate::Place;
-use crate::unit::Unit;
+use crate::unit::{EntryId, Unit};
 
 /// The outcome of a command. It holds no source files, only the lines that it shows.
 #[derive(Clone, Debug, Default)]
@@ -90,6 +90,8 @@ pub struct Finding {
     pub in_baseline: bool,
     pub samples: u64,
     pub assumptions: Vec<String>,
+    /// Sentences on the types that were guessed for its parameters.
+    pub guesses: Vec<String>,
     /// The ranges that narrowed its inputs.
     pub ranges: Vec<String>,
     pub explanation: Vec<String>,
@@ -103,6 +105,9 @@ pub struct Finding {
 #[non_exhaustive]
 pub struct Counterexample {
     pub inputs: Vec<Input>,
+    /// The same, as the program takes them.
+    #[expect(dead_code, reason = "nothing replays them yet")]
+    pub(crate) values: Vec<floatproof_ir::Value>,
     /// `None` if exact arithmetic could not tell within its limits.
     pub cause: Option<Cause>,
     /// Where the property failed, with the values that it compared.
@@ -111,7 +116,7 @@ pub struct Counterexample {
     pub blame: Option<Label>,
     /// A shell command that runs it again.
     pub command: String,
-    /// What else ran it and saw it fail, such as `cpython`.
+    /// What ran it and saw it fail: `interpreter` for FPCore, or a name such as `cpython`.
     pub replayed: Option<String>,
 }
 
@@ -129,7 +134,10 @@ pub enum Shown {
     Nothing,
     Bool(bool),
     Number(String),
+    /// A string, or a value that only its source text describes.
+    Text(String),
     List(Vec<Shown>),
+    Record(Vec<(String, Shown)>),
 }
 
 #[derive(Clone, Debug)]
@@ -238,11 +246,12 @@ impl Report {
 }
 
 impl Finding {
-    pub(crate) fn unchecked(unit: &Unit, id: FunctionId) -> Self {
+    pub(crate) fn unchecked(unit: &Unit, entry: EntryId) -> Self {
+        let header = &unit[entry].header;
         Self {
             file: unit.path.clone(),
-            line: unit.source.line(unit.program[id].span),
-            function: unit.program[id].name.clone(),
+            line: unit.source.line(header.span),
+            function: header.name.clone(),
             check: Check::Property,
             verdict: Verdict::Unchecked,
             method: None,
@@ -252,6 +261,7 @@ impl Finding {
             in_baseline: false,
             samples: 0,
             assumptions: Vec::new(),
+            guesses: unit[entry].guesses.clone(),
             ranges: Vec::new(),
             explanation: Vec::new(),
             timed_out: false,
@@ -318,7 +328,11 @@ impl fmt::Display for Shown {
         match self {
             Self::Nothing => f.write_str("()"),
             Self::Bool(truth) => f.write_str(if *truth { "TRUE" } else { "FALSE" }),
-            Self::Number(text) => f.write_str(text),
+            Self::Number(text) | Self::Text(text) => f.write_str(text),
+            Self::Record(fields) => {
+                let fields = fields.iter().map(|(name, value)| format!("{name}: {value}"));
+                write!(f, "{{{}}}", fields.collect::<Vec<_>>().join(", "))
+            }
             Self::List(parts) => {
                 f.write_str("[")?;
                 for (position, part) in parts.iter().enumerate() {

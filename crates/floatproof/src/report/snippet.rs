@@ -32,6 +32,7 @@ impl<'a> Message<'a> {
     }
 
     pub fn at(mut self, file: &Path, place: Option<&Place>, label: Option<&str>) -> Self {
+        let file = place.and_then(|place| place.file.as_deref()).unwrap_or(file);
         let path = printable(&file.to_string_lossy());
         let Some(place) = place else { return self.with(Origin::path(path)) };
         let [before, text, after] = [&place.before, &place.text, &place.after]

@@ -5,15 +5,13 @@ mod cause;
 mod history;
 mod shrink;
 
-use std::ffi::OsString;
-use std::path::Path;
-
-use floatproof_ir::{Function, FunctionId, Interpreter, Judgement, Value};
+use floatproof_ir::{FunctionId, Interpreter, Judgement, Value};
+use floatproof_lang::Argument;
 
 use self::cause::{Diagnosis, diagnose};
-use crate::quote::shell_word;
+use crate::datum::Datum;
 use crate::unit::Unit;
-use crate::{Cause, Counterexample, Input, Label, numeral};
+use crate::{Cause, Counterexample, Input, Label};
 
 /// The counterexample that `inputs` shrink to, with a sentence about it; `None` if they do not
 /// fail.
@@ -67,45 +65,42 @@ fn describe(
     values: &[Value],
     diagnosis: Diagnosis,
 ) -> (String, Counterexample) {
-    let function = &unit.program[id];
     let label = |(span, text)| Label { place: unit.source.place(span), text };
     let (failure, blame) = (label(diagnosis.failure), diagnosis.blame.map(label));
     let mut message = failure.text.clone();
     if let Some(Label { place, text }) = &blame {
-        message += &format!("; on line {}, {text}", place.line);
+        message += &format!("; on {}, {text}", place.mention());
     }
-    let inputs = named(function, values);
-    let command = command(&unit.path, function, &inputs);
-    let cause = diagnosis.cause;
-    (message, Counterexample { inputs, cause, failure, blame, command, replayed: None })
+    let counterexample = counterexample(unit, id, values, failure);
+    (message, Counterexample { cause: diagnosis.cause, blame, ..counterexample })
 }
 
-pub fn named(function: &Function, values: &[Value]) -> Vec<Input> {
-    let inputs = function.parameters.iter().zip(values).map(|(parameter, value)| {
-        let precision = numeral::precision_of(parameter);
-        Input {
-            name: parameter.name.clone(),
-            value: numeral::shown(value, &|number| numeral::recorded(number, precision)),
-            typed: numeral::argument(value, parameter),
-        }
+/// A counterexample of which nothing is known but where it fails.
+pub fn counterexample(
+    unit: &Unit,
+    id: FunctionId,
+    values: &[Value],
+    failure: Label,
+) -> Counterexample {
+    Counterexample {
+        inputs: named(unit, id, values),
+        values: values.to_vec(),
+        cause: None,
+        failure,
+        blame: None,
+        command: unit.language.command(unit, id, values),
+        replayed: unit.replayer().is_none().then(|| "interpreter".into()),
+    }
+}
+
+/// One input for each parameter that the source has.
+pub fn named(unit: &Unit, id: FunctionId, values: &[Value]) -> Vec<Input> {
+    let notation = unit.language.notation();
+    let inputs = unit.instance(id).arguments.iter().map(|Argument { name, layout }| {
+        let datum = Datum::argument(layout, &unit.program[id], values);
+        Input { name: name.clone(), value: datum.shown(notation), typed: notation.write(&datum) }
     });
     inputs.collect()
-}
-
-fn command(path: &Path, function: &Function, inputs: &[Input]) -> String {
-    // A word that starts with a hyphen would be read as a flag.
-    let is_flaglike = |word: &[u8]| word.starts_with(b"-");
-    let mut target = OsString::from("");
-    target.push(if is_flaglike(path.as_os_str().as_encoded_bytes()) { "./" } else { "" });
-    target.push(path);
-    target.push(format!("::{}", function.name));
-    let mut words = vec!["floatproof eval".into(), shell_word(&target)];
-    if inputs.iter().any(|input| is_flaglike(input.name.as_bytes())) {
-        words.push("--".into());
-    }
-    let values = inputs.iter().map(|input| format!("{}={}", input.name, input.typed));
-    words.extend(values.map(|word| shell_word(word.as_ref())));
-    words.join(" ")
 }
 
 #[cfg(test)]

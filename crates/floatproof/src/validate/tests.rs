@@ -1,14 +1,20 @@
 use floatproof_ir::Tensor;
 
 use super::*;
+use crate::Setup;
 use crate::inputs::Job;
+use crate::language::Languages;
+use crate::unit::{Demand, Loader};
 
 /// Confirms the last function of `text` on `inputs`.
 fn confirmed(text: &str, inputs: Vec<Value>) -> Option<Counterexample> {
-    let job = Job { path: "test.fpcore".into(), whole: true, functions: Vec::new() };
-    let unit = Unit::new(&job, text.into());
+    let job = Job { path: "test.fpcore".into(), whole: true, ..Job::default() };
+    let setup = Setup { overlays: vec![(job.path.clone(), text.into())], ..Setup::default() };
+    let (language, demand) = (Languages::new(&setup).of(&job.path), Demand::PROPERTIES);
+    let unit =
+        Loader { language, setup: setup.into(), demand, cancel: Default::default() }.load(&job);
     assert!(unit.problems.is_empty(), "{:?}", unit.problems);
-    confirm(&unit, *unit.selected.last().unwrap(), inputs).map(|(_, found)| found)
+    confirm(&unit, unit.ids(*unit.selected.last().unwrap())[0], inputs).map(|(_, found)| found)
 }
 
 fn found(text: &str, inputs: &[f64]) -> Counterexample {

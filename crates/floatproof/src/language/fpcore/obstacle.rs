@@ -5,13 +5,23 @@ use std::sync::Arc;
 
 use floatproof_ir::{Checked, Expr, ExprKind, Function, FunctionId, Program, Severity};
 
+use crate::quote::shortened;
 use crate::source::Source;
 
 /// The function at fault, and a phrase such as "has an error on line 3: ...".
-pub type Obstacle = (FunctionId, Arc<str>);
+type Obstacle = (FunctionId, Arc<str>);
 
-/// The obstacle to each function, if it has one.
-pub fn find(program: &Program, checked: &Checked, source: &Source) -> Vec<Option<Obstacle>> {
+/// Why each function is not run, if it is not.
+pub fn find(program: &Program, checked: &Checked, source: &Source) -> Vec<Option<String>> {
+    let word = |id, (culprit, phrase): Obstacle| match &program[culprit].name {
+        _ if culprit == id => format!("it {phrase}"),
+        name => format!("it depends on `{}`, which {phrase}", shortened(name, 60)),
+    };
+    let obstacles = (0..).map(FunctionId).zip(obstacles(program, checked, source));
+    obstacles.map(|(id, obstacle)| Some(word(id, obstacle?))).collect()
+}
+
+fn obstacles(program: &Program, checked: &Checked, source: &Source) -> Vec<Option<Obstacle>> {
     let mut obstacles = own_errors(program, checked, source);
     let mut callers = vec![Vec::new(); obstacles.len()];
     for (caller, function) in program.functions.iter().enumerate() {
