@@ -1,5 +1,6 @@
 //! Front ends: each turns source text into a program. This crate knows nothing of solving.
 
+pub mod builder;
 mod decode;
 pub mod fpcore;
 mod layout;
