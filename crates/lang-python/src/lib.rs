@@ -3,6 +3,7 @@
 mod dtype;
 mod environment;
 mod jaxtyping;
+mod lower;
 mod project;
 
 pub use environment::{Environment, Version};
