@@ -130,9 +130,8 @@ impl Builder {
         let padded = padded.map(|operand| operand.or(padded[0]).expect("a first operand"));
         let uses_library =
             context.format().is_some() && (op.maths().is_some() || matches!(op, Op::Min | Op::Max));
-        let context =
-            if uses_library { context } else { Context { library: Library::Platform, ..context } };
-        self.insert(Node::Apply(op, context, padded))
+        let library = if uses_library { context.library.serving(op) } else { Library::Platform };
+        self.insert(Node::Apply(op, Context { library, ..context }, padded))
     }
 
     /// Whether a node takes only values that an operation in this precision may give. A branch or
@@ -282,8 +281,8 @@ impl Builder {
                 }
             }
             (Node::Not(inner), ..) => self.select(inner, b, a),
-            (_, Some(true), _) => self.or(condition, b),
-            (_, _, Some(false)) => self.and(condition, a),
+            (_, first, _) if first == Some(true) || a == condition => self.or(condition, b),
+            (_, _, second) if second == Some(false) || b == condition => self.and(condition, a),
             (_, Some(false), _) => {
                 let otherwise = self.not(condition);
                 self.and(otherwise, b)

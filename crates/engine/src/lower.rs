@@ -1,10 +1,14 @@
 //! Turns a program into a goal, by running it on symbols.
 //!
 //! Calls are inlined, tensors become their elements, branches become selections, and loops are
-//! unrolled where the box of inputs bounds them. Each failure becomes a condition.
+//! unrolled where the box of inputs bounds them. Each failure becomes a condition, and so
+//! does each path that a front end could not lower.
 
 mod control;
 mod exact;
+mod joins;
+mod kept;
+mod liveness;
 mod loops;
 mod machine;
 mod operations;
@@ -22,7 +26,8 @@ use crate::budget::Budget;
 use crate::builder::Builder;
 use crate::dag::{Dag, NodeId, Sort};
 use crate::enclose::{Contractor, whole_range};
-use crate::goal::Goal;
+use crate::goal::{Gap, Goal};
+use crate::rules::Rule;
 
 /// The most scalars that a goal takes as inputs.
 pub const MAX_INPUTS: usize = 4096;
@@ -72,9 +77,14 @@ pub fn property(
     if let Some(holds) = machine.run(function, &function.body, &goal.shapes)?.and_then(scalar)
         && machine.builder.dag.sort(holds) == Sort::Bool
     {
-        machine.assert(holds);
+        // Whether any run goes on no longer matters.
+        let _ = machine.assert(holds);
     }
-    (goal.reached, goal.fails) = (machine.reached, machine.fails);
+    let (is_met, fails) = (machine.unknown, machine.fails);
+    goal.gap = machine.first_unknown.map(|cause| Gap { is_met, fails, cause });
+    goal.reached = machine.builder.or(machine.reached, is_met);
+    goal.fails =
+        if Rule::UnknownRuns.is_broken() { fails } else { machine.builder.or(fails, is_met) };
     goal.library_calls.extend(machine.library_calls);
     goal.keeps_loops |= !machine.long_loops.is_empty();
     goal.dag = machine.builder.dag;
@@ -114,6 +124,7 @@ pub fn precondition(
         covered,
         reached: never,
         fails: never,
+        gap: None,
         allowance,
         library_calls,
         keeps_loops: !machine.long_loops.is_empty(),
@@ -177,17 +188,17 @@ impl<'p> Machine<'p> {
         }
     }
 
-    /// Where the precondition runs to its end and holds.
+    /// Where the precondition runs to its end and holds, or may do so for all that is known.
     fn covered(
         &mut self,
         function: &'p Function,
         shapes: &[Vec<usize>],
     ) -> Result<NodeId, Unlowered> {
         let Some(precondition) = &function.precondition else { return Ok(self.live) };
-        Ok(match self.run(function, precondition, shapes)?.and_then(scalar) {
-            Some(holds) => self.builder.and(self.live, holds),
-            None => self.builder.bool(false),
-        })
+        let holds = self.run(function, precondition, shapes)?.and_then(scalar);
+        let (ends, holds) = (self.survivors(), holds.unwrap_or_else(|| self.builder.bool(false)));
+        let holds = self.builder.and(ends, holds);
+        Ok(self.builder.or(holds, self.unknown))
     }
 }
 

@@ -40,6 +40,9 @@ pub struct Outcome {
     pub explanation: Vec<String>,
     /// What went wrong beside the verdict, such as a query that could not be written.
     pub problem: Option<String>,
+    /// Whether a covered run met something that is not modelled, so that only the real code can
+    /// say how it ends.
+    pub met_unknown: bool,
     pub timed_out: bool,
     pub seconds: f64,
 }

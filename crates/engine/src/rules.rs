@@ -77,8 +77,16 @@ floatproof_num::rules! {
     DecidedBranch,
     /// A false conjunction makes one part false only if the other is true.
     OnePartSuffices,
-    /// Runs that have failed or left do not go on past a join.
+    /// Runs that have left do not go on past a join.
     DepartedRuns,
+    /// An exit is not taken by the runs that have jumped over it.
+    InnerExits,
+    /// A variable is needed while the next trip of a loop may read it.
+    NextTrip,
+    /// A run may leave a loop that is kept whole, or fail, in the middle of a trip.
+    LastTrip,
+    /// A run that meets what is unknown may fail.
+    UnknownRuns,
     /// A result in the integer context fails unless it is an integer.
     IntegerResult,
     /// An index fails unless it is in range.

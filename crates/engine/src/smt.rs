@@ -58,6 +58,7 @@ pub fn follow_up(
     // No proof at some lengths is one of a property over tensors of any length.
     let is_open = |(id, outcome): &(&FunctionId, &mut Outcome)| {
         matches!(outcome.verdict, Verdict::Tested)
+            && !outcome.met_unknown
             && lower::named_dimensions(&program[**id]).is_empty()
     };
     let open: Vec<_> = properties.iter().zip(outcomes).filter(is_open).collect();

@@ -237,6 +237,7 @@ fn unconstrained(function: &Function, shapes: Vec<Vec<usize>>, allowance: Allowa
         covered: always,
         reached: always,
         fails: always,
+        gap: None,
         allowance,
         library_calls: Default::default(),
         keeps_loops: false,

@@ -13,7 +13,7 @@ pub struct Program {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct FunctionId(pub u32);
 
-/// A variable: an index into [`Function::slots`].
+/// A variable: an index into [`Function::slots`]. A run may only copy one that it has not set.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Slot(pub u32);
 
@@ -81,7 +81,7 @@ pub enum FailureKind {
     Exception(String),
     /// The same, when the code itself asks for it to refuse an input.
     Raised(String),
-    /// Undefined behaviour, described. No handler catches it.
+    /// Undefined behaviour, described.
     Undefined(String),
 }
 
@@ -153,12 +153,6 @@ pub enum ExprKind {
     /// A statement that counts as reaching an assertion, and fails if its condition is false.
     Assert(Box<Expr>),
     Fail(FailureKind),
-    /// Has the value of `body`, or of `handler` if `body` fails with one of `catches`.
-    Try {
-        body: Box<Expr>,
-        catches: Vec<FailureKind>,
-        handler: Box<Expr>,
-    },
 
     /// A tensor of one more dimension than its elements, which must agree in shape.
     Array(Vec<Expr>),

@@ -11,6 +11,13 @@ impl Expr {
             push_children(expr, &mut pending);
         }
     }
+
+    /// The expressions directly within this one, from left to right.
+    pub fn parts(&self) -> Vec<&Self> {
+        let mut parts = Vec::new();
+        push_children(self, &mut parts);
+        parts
+    }
 }
 
 pub(crate) fn push_children<'a>(expr: &'a Expr, out: &mut Vec<&'a Expr>) {
@@ -28,9 +35,7 @@ pub(crate) fn push_children<'a>(expr: &'a Expr, out: &mut Vec<&'a Expr>) {
         MultiplyAdd(_, three) | If(three) => out.extend(three.iter()),
         Dot(_, pairs) => out.extend(pairs.iter().flat_map(|(a, b)| [a, b])),
         Assign(stores) => out.extend(stores.iter().map(|(_, value)| value)),
-        While { condition: a, body: b }
-        | Try { body: a, handler: b, .. }
-        | Size { tensor: a, axis: b } => out.extend([&**a, &**b]),
+        While { condition: a, body: b } | Size { tensor: a, axis: b } => out.extend([&**a, &**b]),
         For { indices, body, .. } => out.extend(indices.iter().map(|(_, n)| n).chain([&**body])),
         Index { tensor, indices } => out.extend(indices.iter().chain([&**tensor])),
     }

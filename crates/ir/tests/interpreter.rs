@@ -102,18 +102,10 @@ fn assertions_decide_a_property() {
 }
 
 #[test]
-fn a_handler_catches_its_kinds_but_no_undefined_behaviour() {
-    let named = |name: &str| FailureKind::Exception(name.into());
-    let undefined = FailureKind::Undefined("overflow".into());
-    let attempt = |body| E::Try {
-        body: b(body),
-        catches: vec![named("ValueError"), undefined.clone()],
-        handler: b(E::Bool(true)),
-    };
-    assert_eq!(judge(attempt(E::Fail(named("ValueError"))), 0.0), Judgement::Holds);
-    assert_eq!(judge(attempt(E::Fail(named("KeyError"))), 0.0), escaped(named("KeyError")));
-    assert_eq!(judge(attempt(E::Fail(undefined.clone())), 0.0), escaped(undefined.clone()));
-    assert!(matches!(judge(attempt(E::Unknown("input".into())), 0.0), Judgement::Unknown(_)));
+fn a_failure_escapes_and_an_unknown_decides_nothing() {
+    let kind = FailureKind::Exception("ValueError".into());
+    assert_eq!(judge(E::Fail(kind.clone()), 0.0), escaped(kind));
+    assert!(matches!(judge(E::Unknown("input".into()), 0.0), Judgement::Unknown(_)));
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::Format;
+use crate::{Format, Op};
 
 /// The five rounding directions of IEEE 754.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -61,13 +61,51 @@ impl fmt::Display for Precision {
 ///
 /// A real library serves binary32 and binary64 under round-to-nearest-even, on operands of that
 /// format. Every other call is correctly rounded, as FPCore defines it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Library {
     /// The platform's C library.
     Platform,
+    /// CPython's `math`. It has a `hypot` of its own, which a run takes as correctly rounded.
+    Cpython,
+    /// NumPy, whose routines depend on the processor. A run calls the platform's.
+    Numpy,
+    /// Rust's standard library, which has a `cbrt` of its own.
+    Rust,
     /// Errs as far as the proofs allow, in a direction picked from the operands and this seed.
     /// It lets tests in tiny formats expose a rule that trusts the library too much.
     Erratic(u8),
+}
+
+impl Library {
+    /// The library that does the work when this one is called.
+    pub fn serving(self, op: Op) -> Self {
+        match (self, op) {
+            (Self::Cpython, Op::Hypot) | (Self::Rust, Op::Cbrt) | (Self::Erratic(_), _) => self,
+            (Self::Numpy, _) if op.maths().is_some() => self,
+            _ => Self::Platform,
+        }
+    }
+
+    /// What a sentence calls it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Platform | Self::Erratic(_) => "the maths library",
+            Self::Cpython => "CPython",
+            Self::Numpy => "NumPy",
+            Self::Rust => "Rust's standard library",
+        }
+    }
+
+    /// The ulps that its own functions are allowed where the operator table allows fewer.
+    pub(crate) fn least_ulps(self) -> u32 {
+        match self {
+            // Before 3.10 it took the root of `1 + (y / x)^2`, which rounds five times.
+            Self::Cpython => 4,
+            // NumPy tests its routines to 4 ulps of the rounded result, and SVML promises 4.
+            Self::Numpy => 5,
+            Self::Platform | Self::Rust | Self::Erratic(_) => 1,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -55,9 +55,13 @@ fn apply_in(
     operands: [f64; 3],
 ) -> f64 {
     let [x, y, _] = operands;
-    let from_library = match (library, op.maths()) {
+    let from_library = match (library.serving(op), op.maths()) {
         (Library::Erratic(seed), Some(maths)) => erratic::call(op, maths, format, seed, x, y),
-        (Library::Platform, Some(_)) if native => platform::call(op, format, x, y),
+        (Library::Platform | Library::Numpy, Some(_)) if native => platform::call(op, format, x, y),
+        (Library::Rust, _) if native && format == Format::BINARY32 => {
+            Some((x as f32).cbrt().into())
+        }
+        (Library::Rust, _) if native => Some(x.cbrt()),
         // C leaves `fmin` and `fmax` of two zeros to the library.
         (Library::Platform, None) if native && x == 0.0 && y == 0.0 => {
             platform::call(op, format, x, y)

@@ -219,3 +219,8 @@ pub fn power_of_two(exponent: i32) -> f64 {
         _ => 0.0,
     }
 }
+
+/// Whether the magnitude of `x` is a power of two in binary64's normal range.
+pub fn is_power_of_two(x: f64) -> bool {
+    x.is_normal() && x.to_bits() << 12 == 0
+}

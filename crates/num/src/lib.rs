@@ -18,7 +18,7 @@ mod taylor;
 
 pub use constant::Constant;
 pub use context::{Context, Library, Precision, Rounding};
-pub use format::{Format, power_of_two};
+pub use format::{Format, is_power_of_two, power_of_two};
 pub use formula::Formula;
 pub use interval::{Interval, add_up, div_up, mul_up};
 pub use literal::Literal;

@@ -43,12 +43,18 @@ impl<'a> Survey<'a> {
     pub fn run(mut self, budget: &mut Budget) -> Bounds {
         let subject = self.subject;
         share(budget, 10, |budget| self.witnesses.spread(FIRST_POINTS, budget));
-        let results = match &subject.obstacle {
-            Some(note) => {
+        let goal = &subject.goal;
+        let gap = goal.gap.as_ref().filter(|gap| {
+            let met = Goal { fails: gap.is_met, ..goal.clone() };
+            !share(budget, 4, |budget| self.refute(&met, budget))
+        });
+        let results = match (&subject.obstacle, gap) {
+            (Some(note), _) => {
                 let span = note.span.unwrap_or(subject.function().span);
                 Err(Unlowered { reason: note.text.clone(), span })
             }
-            None => lower::results(subject.program, subject.id, &subject.goal, budget),
+            (None, Some(gap)) => Err(gap.cause.clone()),
+            (None, None) => lower::results(subject.program, subject.id, goal, budget),
         };
         match results {
             Ok(results) => self.certify(&results, budget),

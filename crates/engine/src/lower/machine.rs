@@ -1,15 +1,16 @@
 //! The state of a run on symbols: variables, calls, and the condition under which it goes on.
 
 use std::collections::BTreeSet;
+use std::rc::Rc;
 
-use floatproof_ir::{
-    Dimension, Expr, ExprKind, FailureKind, Function, Program, Scalar, Slot, Span, Value,
-};
-use floatproof_num::{Number, Op, Undecided};
+use floatproof_ir::{Dimension, Expr, ExprKind, Function, Program, Scalar, Slot, Span, Value};
+use floatproof_num::{Library, Number, Op, Undecided};
 use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 
 use super::Unlowered;
-use super::control::Catcher;
+use super::control::Scope;
+use super::liveness::Liveness;
 use crate::budget::Budget;
 use crate::builder::Builder;
 use crate::dag::{Node, NodeId, Sort};
@@ -25,6 +26,10 @@ const MAX_UNDECIDED_CALLS: usize = 200;
 
 /// A value whose scalars, truth values too, are nodes.
 pub type Symbol = Value<NodeId>;
+
+/// What a variable holds once paths that gave it different shapes have joined. One that no path
+/// has set holds the unit value.
+pub const CONFLICT: Symbol = Value::Bool(false);
 
 pub enum Halt {
     /// No run gets past this point.
@@ -49,18 +54,25 @@ pub struct Frame {
     pub slots: Vec<Symbol>,
     /// Each store, with the value that it replaced, so that a branch can be taken back.
     pub trail: Vec<(Slot, Symbol)>,
+    pub liveness: Rc<Liveness>,
 }
 
 pub struct Machine<'p> {
     pub program: &'p Program,
     pub builder: Builder,
     pub frames: Vec<Frame>,
-    pub catchers: Vec<Catcher<'p>>,
-    /// The inputs whose run gets to this point.
+    pub scopes: Vec<Scope>,
+    /// The conditions of the branches that lead to this point.
+    pub guards: Vec<NodeId>,
+    /// The inputs whose run gets to this point, and with `keeps_failed_runs` some that have failed.
     pub live: NodeId,
+    pub keeps_failed_runs: bool,
     pub reached: NodeId,
     pub fails: NodeId,
-    /// How many times runs have left the normal path, and not been joined to it again.
+    /// The inputs whose run has met what is unknown, and the first such thing.
+    pub unknown: NodeId,
+    pub first_unknown: Option<Unlowered>,
+    /// How many times runs have left the normal path without failing, and not been joined to it.
     pub departures: usize,
     pub steps: usize,
     pub depth: usize,
@@ -70,13 +82,17 @@ pub struct Machine<'p> {
     pub long_loops: FxHashSet<(usize, usize)>,
     /// Each literal, by address, as rounded and as written.
     pub literals: FxHashMap<usize, [Result<Number, Undecided>; 2]>,
-    pub library_calls: BTreeSet<Op>,
+    pub library_calls: BTreeSet<(Library, Op)>,
     /// Whether every float context is read as real.
     pub is_exact: bool,
+    /// Whether this is one trip of a loop that is kept whole, which an exit may leave.
+    pub is_trip: bool,
     /// Whether paths have joined of which only some had a truth value.
     pub has_lost_truth: bool,
     /// Only its deadline and its flag count: work is limited by `steps`.
     pub budget: Budget,
+    /// For each body that has been entered, by address.
+    liveness: FxHashMap<usize, Rc<Liveness>>,
     next_check: usize,
     undecided_calls: usize,
 }
@@ -91,10 +107,14 @@ impl<'p> Machine<'p> {
             program,
             builder,
             frames: Vec::new(),
-            catchers: Vec::new(),
+            scopes: Vec::new(),
+            guards: Vec::new(),
             live: always,
+            keeps_failed_runs: false,
             reached: never,
             fails: never,
+            unknown: never,
+            first_unknown: None,
             departures: 0,
             steps: 0,
             depth: 0,
@@ -103,8 +123,10 @@ impl<'p> Machine<'p> {
             literals: FxHashMap::default(),
             library_calls: BTreeSet::new(),
             is_exact: false,
+            is_trip: false,
             has_lost_truth: false,
             budget: budget.clone(),
+            liveness: FxHashMap::default(),
             next_check: STEPS_BETWEEN_CHECKS,
             undecided_calls: 0,
         }
@@ -166,29 +188,29 @@ impl<'p> Machine<'p> {
         let span = expr.span;
         match &expr.kind {
             E::Variable(slot) => match self.frame().slots[slot.0 as usize].clone() {
-                Value::Unit => {
+                // No run gets here, though the box may not show that.
+                Value::Unit => self.give_up("a variable is read before it is set", span),
+                value if value == CONFLICT => {
                     Err(unlowered("the shape of a variable depends on the inputs", span))
                 }
                 value => Ok(value),
             },
-            E::And(operands) => self.short_circuit(operands, false, span),
-            E::Or(operands) => self.short_circuit(operands, true, span),
-            E::If(parts) => self.branch(parts, span),
+            E::And(operands) => self.short_circuit(expr, operands, false),
+            E::Or(operands) => self.short_circuit(expr, operands, true),
+            E::If(parts) => self.branch(expr, parts),
             E::Block(parts) => parts.iter().try_fold(Value::Unit, |_, part| self.eval(part)),
             E::Assign(bindings) => self.assign(bindings),
-            E::While { condition, body } => self.repeat(condition, body, span),
-            E::For { indices, body, collect: false } => self.count(indices, body, span),
+            E::While { condition, body } => self.repeat(expr, condition, body),
+            E::For { indices, body, collect: false } => self.count(expr, indices, body),
             E::For { indices, body, collect: true } => self.tabulate(indices, body, span),
-            E::Scope(label, body) => self.scope(*label, body, span),
+            E::Scope(label, body) => self.scope(expr, *label, body),
             E::Exit(label, value) => self.exit(*label, value, span),
             E::Call(id, arguments) => self.call(&self.program[*id], arguments, span),
             E::Assert(condition) => {
                 let holds = self.truth(condition)?;
-                self.assert(holds);
-                self.go_on().map(|()| Value::Unit)
+                self.assert(holds).map(|()| Value::Unit)
             }
-            E::Fail(kind) => self.fail(kind),
-            E::Try { body, catches, handler } => self.attempt(body, catches, handler),
+            E::Fail(_) => self.fail(),
             E::Array(elements) => self.array(elements, span),
             E::Rank(tensor) => {
                 let rank = self.eval(tensor)?.shape().len();
@@ -196,7 +218,7 @@ impl<'p> Machine<'p> {
             }
             E::Size { tensor, axis } => self.size(tensor, axis),
             E::Index { tensor, indices } => self.index(tensor, indices, span),
-            E::Unknown(reason) => Err(unlowered(reason.clone(), span)),
+            E::Unknown(reason) => self.give_up(reason, span),
             _ => self.operation(expr).map(Value::Number),
         }
     }
@@ -221,8 +243,11 @@ impl<'p> Machine<'p> {
     }
 
     fn assign(&mut self, bindings: &'p [(Slot, Expr)]) -> Flow<Symbol> {
-        let values =
-            bindings.iter().map(|(_, value)| self.eval(value)).collect::<Flow<Vec<_>>>()?;
+        let value = |(_, value): &'p (Slot, Expr)| match value.kind {
+            ExprKind::Variable(slot) => Ok(self.frame().slots[slot.0 as usize].clone()),
+            _ => self.eval(value),
+        };
+        let values = bindings.iter().map(value).collect::<Flow<SmallVec<[_; 2]>>>()?;
         for ((slot, _), value) in bindings.iter().zip(values) {
             self.store(*slot, value);
         }
@@ -282,19 +307,16 @@ impl<'p> Machine<'p> {
                     }
                 };
                 if !agrees {
-                    return self.fail(&undefined());
+                    return self.fail();
                 }
             }
             slots[parameter.slot.0 as usize] = value;
         }
-        self.frames.push(Frame { slots, trail: Vec::new() });
+        let liveness = self.liveness.entry(std::ptr::from_ref(body).addr());
+        let liveness = liveness.or_insert_with(|| Liveness::new(body).into()).clone();
+        self.frames.push(Frame { slots, trail: Vec::new(), liveness });
         let value = self.eval(body);
         self.frames.pop();
         value
     }
-}
-
-/// A failure that nothing catches. A goal does not tell such failures apart.
-pub fn undefined() -> FailureKind {
-    FailureKind::Undefined(String::new())
 }

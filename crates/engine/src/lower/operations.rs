@@ -6,7 +6,7 @@ use floatproof_num::{
 };
 
 use super::Unlowered;
-use super::machine::{Flow, Halt, Machine, undefined, unlowered};
+use super::machine::{Flow, Halt, Machine, unlowered};
 use crate::builder::CONSTANT_BITS;
 use crate::dag::{Node, NodeId, Relation};
 use crate::rules::Rule;
@@ -79,7 +79,7 @@ impl<'p> Machine<'p> {
                 (Some(rounded), Ok(written)) => self.builder.rounded(rounded, written),
                 _ => self.builder.number(value),
             }),
-            [Err(Undecided::NotInteger), _] => self.fail(&undefined()).and(Err(Halt::Dead)),
+            [Err(Undecided::NotInteger), _] => self.fail().and(Err(Halt::Dead)),
             [Err(why), _] => Err(unlowered(why.to_string(), span)),
         }
     }
@@ -113,8 +113,9 @@ impl<'p> Machine<'p> {
                 self.apply(op, Context { precision: Precision::Real, ..context }, operands, span)?;
             return self.as_integer(exact);
         }
-        self.library_calls
-            .extend((op.maths().is_some() && context.format().is_some()).then_some(op));
+        if op.maths().is_some() && context.format().is_some() {
+            self.library_calls.insert((context.library.serving(op), op));
+        }
         if op == Op::Copysign {
             let sign = self.with_known_sign(operands[1]);
             return Ok(self.builder.apply(op, context, &[operands[0], sign]));
@@ -138,7 +139,7 @@ impl<'p> Machine<'p> {
             let is_whole = builder.compare(Relation::Equal, whole, value);
             is_integer = builder.and(is_integer, is_whole);
         }
-        self.fail_unless(is_integer, &undefined()).map(|()| whole)
+        self.fail_unless(is_integer).map(|()| whole)
     }
 
     /// Equal NaNs may differ in sign, so a NaN whose sign is read becomes either sign.
@@ -213,7 +214,7 @@ impl<'p> Machine<'p> {
         let Some(format) = context.format() else { return Ok(usual) };
         let exact = self.builder.apply(op, Context::REAL, operands);
         let size = self.builder.apply(Op::Abs, Context::REAL, &[exact]);
-        let ulps = self.builder.allowance().ulps(op) as usize;
+        let ulps = self.builder.allowance().ulps(op, context.library) as usize;
         // Real arithmetic does not see the sign of a zero, and `atan2` does.
         let ulps = if op == Op::Atan2 && self.builder.range(operands[0]).has_zero() {
             usize::MAX

@@ -5,7 +5,7 @@ use floatproof_ir::{Expr, Function, FunctionId, Program};
 use super::machine::Machine;
 use super::{Unlowered, scalar};
 use crate::budget::Budget;
-use crate::dag::{Node, NodeId, Sort};
+use crate::dag::{NodeId, Sort};
 use crate::goal::Goal;
 
 /// One way to compute a function's result.
@@ -26,7 +26,8 @@ pub struct Results {
     pub exact: Result<Computed, Unlowered>,
 }
 
-/// Adds a function's results to a goal that says which of its inputs are covered.
+/// Adds a function's results to a goal that says which of its inputs are covered. No covered
+/// run may meet its gap.
 pub fn results(
     program: &Program,
     id: FunctionId,
@@ -35,7 +36,6 @@ pub fn results(
 ) -> Result<Results, Unlowered> {
     let function = &program[id];
     let mut machine = Machine::new(program, goal.reopen(), budget);
-    machine.sites = last_site(goal);
     let rounded = machine.computed(function, &function.body, goal)?;
     let (fails, size) = (machine.fails, machine.builder.dag.len());
     let refusal = |reason: &str| Unlowered { reason: reason.into(), span: function.span };
@@ -45,8 +45,11 @@ pub fn results(
         None => Err(refusal("a loop is too long to unroll")),
         Some(specification) => machine.computed(function, specification, goal),
     };
-    let exact = exact.and_then(|exact| match exact.scalars.len() == rounded.scalars.len() {
-        true if exact.shape == rounded.shape => Ok(exact),
+    let exact = exact.and_then(|exact| match machine.first_unknown.take() {
+        Some(cause) => Err(cause),
+        None if (exact.scalars.len(), &exact.shape) == (rounded.scalars.len(), &rounded.shape) => {
+            Ok(exact)
+        }
         _ => Err(refusal("the exact result is of another type or shape")),
     });
     let mut dag = machine.builder.dag;
@@ -55,13 +58,9 @@ pub fn results(
     }
     let library_calls = &goal.library_calls | &machine.library_calls;
     let keeps_loops = goal.keeps_loops || !machine.long_loops.is_empty();
-    let goal = Goal { dag, fails, reached: fails, library_calls, keeps_loops, ..goal.clone() };
+    let goal =
+        Goal { dag, fails, reached: fails, gap: None, library_calls, keeps_loops, ..goal.clone() };
     Ok(Results { goal, rounded, exact })
-}
-
-fn last_site(goal: &Goal) -> u32 {
-    let site = |id| if let Node::Varies(site, _) = goal.dag[id] { site } else { 0 };
-    goal.dag.ids().map(site).max().unwrap_or(0)
 }
 
 impl<'p> Machine<'p> {
@@ -72,13 +71,14 @@ impl<'p> Machine<'p> {
         body: &'p Expr,
         goal: &Goal,
     ) -> Result<Computed, Unlowered> {
-        self.live = self.builder.bool(true);
+        (self.live, self.fails) = (self.builder.bool(true), self.builder.bool(false));
+        (self.first_unknown, self.keeps_failed_runs) = (None, false);
         let Some(value) = self.run(function, body, &goal.shapes)? else {
             let returns = self.builder.bool(false);
             return Ok(Computed { returns, scalars: Vec::new(), shape: Vec::new() });
         };
         let scalars = value.scalars().iter().cloned().filter_map(scalar);
         let scalars = scalars.filter(|&id| self.builder.dag.sort(id) != Sort::Bool).collect();
-        Ok(Computed { returns: self.live, scalars, shape: value.shape().to_vec() })
+        Ok(Computed { returns: self.survivors(), scalars, shape: value.shape().to_vec() })
     }
 }

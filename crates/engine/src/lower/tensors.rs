@@ -2,7 +2,7 @@
 
 use floatproof_ir::{Expr, Slot, Span, Tensor, Value};
 
-use super::machine::{Flow, Machine, Symbol, undefined, unlowered};
+use super::machine::{Flow, Machine, Symbol, unlowered};
 use crate::dag::{NodeId, Relation};
 use crate::rules::Rule;
 
@@ -55,7 +55,7 @@ impl<'p> Machine<'p> {
             return Err(unlowered("it is ill-typed", span));
         }
         if parts.iter().any(|part| part.shape() != inner) {
-            return self.fail(&undefined());
+            return self.fail();
         }
         shape.extend(inner);
         self.charge(
@@ -121,7 +121,7 @@ impl<'p> Machine<'p> {
         {
             is_valid = self.builder.bool(true);
         }
-        self.fail_unless(is_valid, &undefined())?;
+        self.fail_unless(is_valid)?;
         Ok(picked.unwrap_or(Value::Unit))
     }
 }

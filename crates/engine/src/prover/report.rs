@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use floatproof_num::{Op, Range};
+use floatproof_num::{Library, Op, Range};
 
 use crate::dag::NodeId;
 use crate::goal::Goal;
@@ -131,12 +131,18 @@ impl Obstacle {
 
 /// What any proof of a goal takes on trust.
 pub fn assumptions(goal: &Goal) -> Vec<String> {
-    let mut lines: Vec<String> = Vec::new();
-    if !goal.library_calls.is_empty() {
-        let bound = |op: &Op| format!("{} within {} ulps", op.name(), goal.allowance.ulps(*op));
-        let bounds: Vec<String> = goal.library_calls.iter().map(bound).collect();
-        lines.push(format!("the maths library gives {}", bounds.join(", ")));
-    }
+    let bound = |&(library, op): &(Library, Op)| {
+        format!("{} within {} ulps", op.name(), goal.allowance.ulps(op, library))
+    };
+    let line = |calls: &[(Library, Op)]| {
+        format!(
+            "{} gives {}",
+            calls[0].0.name(),
+            Vec::from_iter(calls.iter().map(bound)).join(", ")
+        )
+    };
+    let calls = Vec::from_iter(goal.library_calls.iter().copied());
+    let mut lines: Vec<String> = calls.chunk_by(|a, b| a.0 == b.0).map(line).collect();
     if goal.keeps_loops {
         lines.push("the loops end: a run that never ends is no failure".into());
     }

@@ -5,7 +5,7 @@
 //! Forward, magnitudes are added. In reverse, each rounding is weighed by the sum over all its
 //! paths to the result, in which opposite effects cancel.
 
-use floatproof_num::{Context, Format, Interval, Op, add_up, div_up, mul_up};
+use floatproof_num::{Context, Format, Interval, Op, add_up, div_up, is_power_of_two, mul_up};
 
 use super::case::Case;
 use super::relative::Relative;
@@ -158,7 +158,8 @@ impl Operation<'_> {
     fn rounding(&self, magnitude: f64) -> f64 {
         let Some(format) = self.context.format() else { return 0.0 };
         if self.op.maths().is_some() {
-            let error = self.ranges.allowance().error(self.op, format, magnitude);
+            let error =
+                self.ranges.allowance().error(self.op, self.context.library, format, magnitude);
             let overflows = add_up(magnitude, error) > format.max();
             return if overflows {
                 f64::INFINITY
@@ -192,7 +193,7 @@ impl Operation<'_> {
         }
         let [x, y] = [0, 1].map(|k| self.operand(k).0);
         let (a, b) = (self.ranges[x].interval().abs(), self.ranges[y].interval().abs());
-        let power = |id| dag.constant(id).map(f64::abs).filter(|value| value.to_bits() << 12 == 0);
+        let power = |id| dag.constant(id).map(f64::abs).filter(|&value| is_power_of_two(value));
         let scale = match self.op {
             Op::Cast | Op::Neg | Op::Abs | Op::Min | Op::Max => return 0.0,
             Op::Add | Op::Sub => {
@@ -261,7 +262,7 @@ impl Operation<'_> {
 
     fn relative_rounding(&self, format: Format) -> Relative {
         let ulps = match self.op.maths() {
-            Some(_) => self.ranges.allowance().ulps(self.op).into(),
+            Some(_) => self.ranges.allowance().ulps(self.op, self.context.library).into(),
             None if self.context.rounding.is_nearest() => 0.5,
             None => 1.0,
         };

@@ -1,5 +1,7 @@
 //! Attempts that work on a whole case, and take turns with the splitting of its box.
 
+use floatproof_num::{Op, is_power_of_two};
+
 use super::analysis::Analysis;
 use super::conjecture::Conjecture;
 use super::report::Technique;
@@ -10,7 +12,6 @@ use super::{forms, freeze, monotone, relax};
 use crate::budget::Budget;
 use crate::dag::{Node, NodeId};
 use crate::enclose::Ranges;
-use floatproof_num::Op;
 
 /// The longest chain of tactics.
 const MOST_DEPTH: u32 = 4;
@@ -47,11 +48,8 @@ pub fn scaled(
     budget: &mut Budget,
 ) -> Option<Task> {
     let dag = &conjecture.dag;
-    let is_power = |id| {
-        dag.constant(id).is_some_and(|value| {
-            value.is_normal() && value.to_bits() << 12 == 0 && value.abs() != 1.0
-        })
-    };
+    let is_power =
+        |id| dag.constant(id).is_some_and(|value| is_power_of_two(value) && value.abs() != 1.0);
     let scales_input = |id| match dag[id] {
         Node::Apply(Op::Mul | Op::Div, _, [x, by, _]) => {
             matches!(dag[x], Node::Input(_)) && is_power(by)

@@ -92,7 +92,7 @@ impl Sampler {
     pub fn new(subject: &Subject<'_>, seed: u64, samples: u64, share: usize) -> Self {
         let (goal, source) = (&subject.goal, Source::new(subject));
         // What the source draws is covered.
-        let outputs = [goal.fails, goal.reached, subject.always];
+        let outputs = goal.outputs(subject.always);
         let body = subject.obstacle.is_none().then(|| Tape::new(&goal.dag, &outputs, Reals::Exact));
         let registers = body.as_ref().map_or(0, Tape::registers).max(source.registers());
         Self {

@@ -17,6 +17,8 @@ pub struct Tally {
     pub starved: u64,
     /// Inputs whose run ended unknown for another reason.
     pub unknown: u64,
+    /// Whether one of them met something that is not modelled.
+    pub met_unknown: bool,
     /// Why the first run that ended unknown did.
     pub stop: Option<Note>,
     /// A point on which the interpreter saw the property fail. Nothing after it is counted.
@@ -31,13 +33,14 @@ impl Tally {
             self.reached |= later.reached;
             self.starved += later.starved;
             self.unknown += later.unknown;
+            self.met_unknown |= later.met_unknown;
             self.stop = self.stop.take().or(later.stop);
             self.failure = later.failure;
         }
     }
 
     /// Runs the first lanes of `bench.points` until one fails, on a tape whose outputs are
-    /// `fails`, `reached` and `covered` if there is one. It returns false if the budget ended
+    /// those of the goal if there is one. It returns false if the budget ended
     /// before the interpreter had seen every lane that needed it.
     pub fn run(
         &mut self,
@@ -63,7 +66,9 @@ impl Tally {
                 continue;
             }
             // A lane that the tape saw fail is worth confirming whatever that costs.
-            let is_suspect = tape.is_some() && bench.machine.lane(lane) == Lane::Known;
+            let is_suspect = tape.is_some_and(|tape| {
+                bench.machine.lane(lane) == Lane::Known && !meets_gap(tape, lane, bench)
+            });
             if (budget.left() == 0 && !is_suspect) || budget.is_interrupted() {
                 is_complete = false;
                 continue;
@@ -92,6 +97,8 @@ impl Tally {
                 self.finished += 1;
                 self.reached |= reached;
             }
+            // The first goes to the interpreter, which says what it met.
+            Lane::Known if self.met_unknown && meets_gap(tape, lane, bench) => self.unknown += 1,
             Lane::Starved => self.starved += 1,
             Lane::Known | Lane::Doubtful => return false,
         }
@@ -111,6 +118,7 @@ impl Tally {
             Judgement::Unknown(Stop::Limit { limit: Limit::Cancelled, .. }) => self.unknown += 1,
             Judgement::Unknown(stop) => {
                 self.unknown += 1;
+                self.met_unknown |= matches!(stop, Stop::Unknown { .. });
                 self.stop.get_or_insert_with(|| Note {
                     text: stop.to_string(),
                     span: Some(stop.span()),
@@ -118,4 +126,8 @@ impl Tally {
             }
         }
     }
+}
+
+fn meets_gap(tape: &Tape, lane: usize, bench: &Bench<'_>) -> bool {
+    bench.subject.goal.gap.is_some() && bench.machine.output(tape, 3)[lane] != 0.0
 }

@@ -47,7 +47,7 @@ impl Exhaustion {
             return None;
         }
         let calls_library = calls_library(subject)?;
-        let outputs = [goal.fails, goal.reached, goal.covered];
+        let outputs = goal.outputs(goal.covered);
         let varies = goal.dag.ids().any(|id| matches!(goal.dag[id], Node::Varies(..)));
         let tape = subject.obstacle.is_none().then(|| Tape::new(&goal.dag, &outputs, Reals::Exact));
         (!varies).then(|| Self { axes: axes.to_vec(), count, calls_library, tape })

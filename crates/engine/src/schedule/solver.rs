@@ -1,6 +1,7 @@
 //! The prover and the search on one goal, taking turns.
 
 use crate::budget::Budget;
+use crate::dag::Node;
 use crate::goal::Goal;
 use crate::prover::{Progress, Prover};
 use crate::sample::Sampler;
@@ -43,16 +44,19 @@ impl Solver {
         if subject.obstacle.is_some() && quarry == Quarry::Failure {
             return None;
         }
-        let mut goal = subject.goal.clone();
-        if quarry == Quarry::Witness {
-            goal.fails = goal.reached;
-        }
-        let prover = (!subject.has_wide_inputs()).then(|| Prover::new(&goal));
+        let aimed = |goal: Goal| match quarry {
+            Quarry::Failure => goal,
+            Quarry::Witness => Goal { fails: goal.reached, ..goal },
+        };
+        let prover =
+            (!subject.has_wide_inputs()).then(|| Prover::new(&aimed(subject.goal.clone())));
+        let goal = aimed(subject.goal.clone().without_gap());
+        let is_hopeless = subject.goal.gap.is_some() && goal.dag[goal.fails] == Node::Bool(false);
         Some(Self {
             quarry,
             prover,
             is_prover_stuck: false,
-            unsearched: Some(goal),
+            unsearched: (!is_hopeless).then_some(goal),
             search: None,
             seed,
         })
@@ -69,6 +73,8 @@ impl Solver {
         let share = share.min(budget.left());
         let end = budget.spent() + share;
         let mut suspects = Vec::new();
+        // A run that meets the gap is one that no proof can rule out.
+        self.is_prover_stuck |= subject.goal.gap.is_some() && sampler.tally.met_unknown;
         let prover = self.prover.as_mut().filter(|_| !self.is_prover_stuck);
         if let Some(prover) = prover {
             match budget

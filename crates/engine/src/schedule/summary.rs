@@ -4,6 +4,7 @@ use floatproof_ir::{ExprKind, Span};
 
 use super::case::{Case, State};
 use super::solver::Proof;
+use crate::goal::Gap;
 use crate::lower;
 use crate::options::{Mode, Options};
 use crate::outcome::{Outcome, Verdict};
@@ -18,6 +19,7 @@ pub fn outcome(verdict: Verdict, note: Note) -> Outcome {
         assumptions: Vec::new(),
         explanation: Vec::new(),
         problem: None,
+        met_unknown: false,
         timed_out: false,
         seconds: 0.0,
     }
@@ -30,7 +32,8 @@ pub fn of(cases: &[Case<'_>], options: &Options, timed_out: bool) -> Outcome {
         (None, [case]) if case.lengths.is_empty() => of_case(case, options, timed_out),
         (None, _) => of_lengths(cases, options, timed_out),
     };
-    Outcome { samples: cases.iter().map(Case::samples).sum(), timed_out, ..outcome }
+    let met_unknown = cases.iter().any(|case| case.sampler.tally.met_unknown);
+    Outcome { samples: cases.iter().map(Case::samples).sum(), met_unknown, timed_out, ..outcome }
 }
 
 fn of_case(case: &Case<'_>, options: &Options, timed_out: bool) -> Outcome {
@@ -104,8 +107,21 @@ fn why_tested(case: &Case<'_>, options: &Options, timed_out: bool) -> Note {
         (None, Some(prover)) => prover.obstacle().into(),
         (None, None) => "the effort ran out before a proof was attempted".into(),
     };
-    if let Some(shortfall) = shortfall(case, timed_out) {
-        note.text = format!("{}; {shortfall}", note.text.trim_end_matches('.'));
+    let tally = &case.sampler.tally;
+    let gap = case.subject.goal.gap.as_ref().filter(|_| options.mode != Mode::FuzzOnly);
+    let remark = match (gap, &tally.stop) {
+        (Some(_), Some(stop)) if tally.met_unknown => {
+            let text = format!("no proof: some inputs reach what is not modelled: {}", stop.text);
+            return Note { text, ..*stop };
+        }
+        (Some(Gap { cause, .. }), _) => {
+            note.span = Some(cause.span);
+            Some(format!("some input may reach what is not modelled: {}", cause.reason))
+        }
+        (None, _) => None,
+    };
+    for clause in remark.into_iter().chain(shortfall(case, timed_out)) {
+        note.text = format!("{}; {clause}", note.text.trim_end_matches('.'));
     }
     note
 }

@@ -134,6 +134,7 @@ impl Trial {
             covered,
             reached: covered,
             fails,
+            gap: None,
             allowance,
             library_calls,
             keeps_loops: false,

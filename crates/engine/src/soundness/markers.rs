@@ -1,14 +1,18 @@
 //! Makes programs with what FPCore cannot say: calls of some marker functions stand for the rest
 //! of the IR, and every context gets a chosen maths library.
 
-use floatproof_ir::{Expr, ExprKind, FailureKind, Label, Program};
+use floatproof_ir::{Expr, ExprKind, FailureKind, Label, Program, Slot};
 use floatproof_num::{Context, Library, Op};
 
 /// Each marker, with its parameters.
 const MARKERS: &[(&str, &str)] = &[
     ("scope", "a"),
     ("exit", "a"),
-    ("try", "a b"),
+    ("outer", "a"),
+    ("leave", "a"),
+    ("unknown", ""),
+    ("set", "a b"),
+    ("get", ""),
     ("raise", ""),
     ("nothing", ""),
     ("assert", "a b"),
@@ -18,13 +22,14 @@ const MARKERS: &[(&str, &str)] = &[
     ("dot", "a"),
     ("unrepeatable", "a"),
 ];
-const VARYING: [&str; 3] = ["(fused ", "(dot ", "(unrepeatable "];
+const VARYING: [&str; 4] = ["(unknown)", "(fused ", "(dot ", "(unrepeatable "];
 
 pub fn has_varying_results(text: &str) -> bool {
     VARYING.iter().any(|marker| text.contains(marker))
 }
 
-/// With `as_elsewhere`, results that vary come out as another machine might compute them.
+/// With `as_elsewhere`, results that vary come out as another machine might compute them, and
+/// what is unknown fails.
 pub fn program(text: &str, library: Library, as_elsewhere: bool) -> Program {
     let used = MARKERS.iter().filter(|(name, _)| text.contains(&format!("({name}")));
     let stubs: String = used.map(|(name, all)| format!("(FPCore {name} ({all}) 0)")).collect();
@@ -34,8 +39,10 @@ pub fn program(text: &str, library: Library, as_elsewhere: bool) -> Program {
     assert_eq!(parsed.diagnostics.iter().find(is_error).map(|it| &it.message), None, "{text}");
     let mut program = parsed.program;
     let names = program.functions.iter().map(|function| function.name.clone()).collect();
-    let mut expander = Expander { names, library, as_elsewhere, sites: 0 };
+    let mut expander = Expander { names, library, as_elsewhere, sites: 0, spare: Slot(0) };
     for function in &mut program.functions {
+        expander.spare = Slot(function.slots.len() as u32);
+        function.slots.push("spare".into());
         function.precondition.iter_mut().for_each(|expr| expander.expand(expr));
         expander.expand(&mut function.body);
     }
@@ -47,6 +54,8 @@ struct Expander {
     library: Library,
     as_elsewhere: bool,
     sites: u8,
+    /// A variable that nothing sets but `set`.
+    spare: Slot,
 }
 
 impl Expander {
@@ -77,10 +86,15 @@ impl Expander {
             ("exit", _) => ExprKind::Exit(Label(0), part(0)),
             ("raise", _) => ExprKind::Fail(raised),
             ("nothing", _) => ExprKind::Block(Vec::new()),
-            ("try", _) => {
-                let catches = vec![raised, FailureKind::Assertion];
-                ExprKind::Try { body: part(0), catches, handler: part(1) }
-            }
+            ("outer", _) => ExprKind::Scope(Label(1), part(0)),
+            ("leave", _) => ExprKind::Exit(Label(1), part(0)),
+            ("unknown", _) if self.as_elsewhere => ExprKind::Fail(raised),
+            ("unknown", _) => ExprKind::Unknown("it is not modelled".into()),
+            ("set", _) => ExprKind::Block(vec![
+                beside(ExprKind::Assign(vec![(self.spare, *part(0))])),
+                *part(1),
+            ]),
+            ("get", _) => ExprKind::Variable(self.spare),
             ("assert", _) => ExprKind::Block(vec![beside(ExprKind::Assert(part(0))), *part(1)]),
             ("store", Some(&ExprKind::Variable(slot))) => {
                 ExprKind::Block(vec![beside(ExprKind::Assign(vec![(slot, *part(1))])), *part(0)])

@@ -95,13 +95,22 @@ const LOOPS: &[&str] = &[
     "(while* (and (< n 3) (< v 3)) ([v $ (+ (fabs v) 1)] [n (- x x) (+ n 1)]) ~)",
     "(while (< n (if (== (* 2 x) (+ x x)) (! :precision integer 32) (if (< (* 2 x) (+ x x)) 0 INFINITY))) \
      ([n 0 (! :precision integer (+ n 1))] [v $ (+ (* 0.5 v) ~)]) v)",
+    "(scope (while TRUE ([v $ (if (< 1 (fabs v) 99) (* v 0.5) (exit ~))]) v))",
+    "(outer (+ % (scope (while TRUE ([n (- x x) (if (< n 14) (+ n 1) (exit v))] \
+     [v $ (if (< v %) (leave n) ~)]) v))))",
+    "(while (< n 14) ([n (- (* 2 x) (+ x x)) (+ n 1)] [v $ (if (and (< 12 n) ?) (raise) ~)]) v)",
+    "(scope (while TRUE ([n (- (* 2 x) (+ x x)) (if (< n 14) (+ n 1) (exit (get)))] \
+     [v $ (if (< 12 n) (set ~ (if ? (unknown) v)) (assert (or ? (< n 13)) v))]) v))",
 ];
 /// See `markers`.
 const IMPERATIVE: &[&str] = &[
     "(scope (+ $ (if ? (exit $) $)))",
     "(scope (for ([i 3]) ([v $ (if ? (exit v) ~)]) v))",
-    "(try (+ (store x $) (if ? (raise) $)) $)",
-    "(try (assert ? $) $)",
+    "(outer (+ (scope (if ? (exit $) (+ (if ? (exit $) $) (if ? (leave $) $)))) $))",
+    "(outer (* (scope (+ (if ? (exit $) %) (if ? (leave $) %))) $))",
+    "(+ (store x $) (if ? (if ? (raise) $) $))",
+    "(if ? (if ? (unknown) $) $)",
+    "(let ([c ?]) (+ (if c (set $ %) %) (if c (get) $)))",
     "(if ? (store x $) $)",
     "(if (and ? (< (store x $) %)) x $)",
     "(assert (or ? ?) $)",

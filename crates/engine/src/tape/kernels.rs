@@ -126,7 +126,8 @@ pub fn rounder(format: Format) -> impl Fn(f64) -> f64 {
 #[inline(never)]
 fn scalar(op: Op, format: Format, context: Context, out: &mut [f64], [a, b, c]: [Source<'_>; 3]) {
     let Context { rounding, library, .. } = context;
-    if (format, rounding, library) == (Format::BINARY64, Rounding::NearestEven, Library::Platform)
+    if (format, rounding) == (Format::BINARY64, Rounding::NearestEven)
+        && matches!(library, Library::Platform | Library::Numpy)
         && let Some(function) = float::platform_unary64(op)
     {
         return map(out, a, |x| function(x));

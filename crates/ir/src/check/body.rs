@@ -184,7 +184,6 @@ impl Pass<'_> {
                 Type::Unit
             }
             ExprKind::Fail(_) => Type::Never,
-            ExprKind::Try { body, handler, .. } => self.either(body, handler),
             ExprKind::Array(elements) => self.array(elements),
             ExprKind::Rank(tensor) => self.rank(tensor),
             ExprKind::Size { tensor, axis } => self.length(tensor, axis),

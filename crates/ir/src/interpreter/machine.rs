@@ -194,7 +194,6 @@ impl<N: Carrier> Machine<'_, '_, N> {
             E::Call(id, arguments) => self.call(*id, arguments, span),
             E::Assert(condition) => self.assert(condition, span),
             E::Fail(kind) => Err(stop(Stop::Failed { kind: kind.clone(), span })),
-            E::Try { body, catches, handler } => self.attempt(body, catches, handler),
             E::Array(elements) => self.array(elements, span),
             E::Rank(tensor) => Ok(integer(self.tensor(tensor)?.shape().len())),
             E::Size { tensor, axis } => self.size(tensor, axis),
@@ -261,19 +260,6 @@ impl<N: Carrier> Machine<'_, '_, N> {
         self.reached_assertion = true;
         let failed = || stop(Stop::Failed { kind: FailureKind::Assertion, span });
         holds.then_some(Value::Unit).ok_or_else(failed)
-    }
-
-    fn attempt(
-        &mut self,
-        body: &Expr,
-        catches: &[FailureKind],
-        handler: &Expr,
-    ) -> Flow<Value<N>, N> {
-        self.eval(body).or_else(|unwind| match &*unwind {
-            Unwind::Stop(Stop::Failed { kind: FailureKind::Undefined(_), .. }) => Err(unwind),
-            Unwind::Stop(Stop::Failed { kind, .. }) if catches.contains(kind) => self.eval(handler),
-            _ => Err(unwind),
-        })
     }
 }
 

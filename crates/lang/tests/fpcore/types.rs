@@ -174,15 +174,12 @@ fn at(kind: ExprKind) -> Box<Expr> {
 
 #[test]
 fn statements_exits_and_assertions() {
-    use ExprKind::{Array, Assert, Block, Bool, Exit, Fail, Scope, Try};
+    use ExprKind::{Array, Assert, Block, Bool, Exit, Fail, Scope};
     let returning =
         |first, last| Scope(Label(0), at(Block(vec![*at(Exit(Label(0), at(first))), *at(last)])));
     let raise = || Fail(FailureKind::Exception("ValueError".into()));
     assert!(messages(Assert(at(Bool(true)))).is_empty());
     assert!(messages(returning(Bool(true), raise())).is_empty());
-    assert!(
-        messages(Try { body: at(raise()), catches: vec![], handler: at(Bool(true)) }).is_empty()
-    );
     assert_eq!(messages(Block(vec![])), ["a property must yield a boolean, not a statement"]);
     assert_eq!(messages(Assert(at(Block(vec![])))), ["expected a boolean, found a statement"]);
     assert_eq!(

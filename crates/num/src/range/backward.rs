@@ -82,7 +82,7 @@ impl Range {
             return self.interval();
         }
         if op.maths().is_some() && !Rule::BackwardAllowance.is_broken() {
-            return exact_values(op, format, self.interval(), allowance);
+            return exact_values(op, context.library, format, self.interval(), allowance);
         }
         // No rounding moves a value past a neighbour. Past the largest value, that is infinity.
         let highest =

@@ -8,26 +8,27 @@ use super::Range;
 use super::forward::{hull, part_sizes};
 use crate::interval::{add_up, image, mul_up, power_of_positive};
 use crate::rules::Rule;
-use crate::{Context, Format, Interval, Op, Rounding};
+use crate::{Context, Format, Interval, Library, Op, Rounding};
 
 /// How many ulps of the exact value a maths function may be out by.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Allowance(Option<u32>);
 
 impl Allowance {
-    /// The same number of ulps for every function, or else the operator table's.
+    /// The same number of ulps for every function, or else each library's own.
     pub fn new(ulps: Option<u32>) -> Self {
         Self(ulps)
     }
 
     /// At least one, which even correct rounding needs when it is directed.
-    pub fn ulps(self, op: Op) -> u32 {
-        self.0.or(op.maths().map(|maths| maths.ulps)).unwrap_or(1).max(1)
+    pub fn ulps(self, op: Op, library: Library) -> u32 {
+        let own = op.maths().map(|maths| maths.ulps.max(library.serving(op).least_ulps()));
+        self.0.or(own).unwrap_or(1).max(1)
     }
 
     /// Bounds the error of a finite result whose exact value is at most `magnitude`.
-    pub fn error(self, op: Op, format: Format, magnitude: f64) -> f64 {
-        mul_up(self.ulps(op).into(), format.ulp(magnitude))
+    pub fn error(self, op: Op, library: Library, format: Format, magnitude: f64) -> f64 {
+        mul_up(self.ulps(op, library).into(), format.ulp(magnitude))
     }
 }
 
@@ -174,13 +175,21 @@ impl Call {
         if Rule::LibraryWidening.is_broken() {
             return format.round(top, Rounding::ToPositive);
         }
-        let is_small = f64::from(self.allowance.ulps(self.op)) * format.epsilon() <= 0.5;
+        let is_small =
+            f64::from(self.allowance.ulps(self.op, self.context.library)) * format.epsilon() <= 0.5;
         let rival =
             if is_small { (2.0 * top.abs()).max(format.min_normal()) } else { f64::INFINITY };
         let magnitude =
             top.abs().max((-exact.lo).min(if top < 0.0 || !is_small { rival } else { 0.0 }));
-        let highest =
-            add_up(top, self.allowance.error(self.op, format, magnitude.min(format.max())));
+        let highest = add_up(
+            top,
+            self.allowance.error(
+                self.op,
+                self.context.library,
+                format,
+                magnitude.min(format.max()),
+            ),
+        );
         if highest > format.max() { f64::INFINITY } else { highest }
     }
 }
@@ -191,15 +200,16 @@ impl Call {
 /// that is at most `2 * (k * |result| + tiny)`. An overflow may stop short of infinity.
 pub(super) fn exact_values(
     op: Op,
+    library: Library,
     format: Format,
     result: Interval,
     allowance: Allowance,
 ) -> Interval {
-    let k = f64::from(allowance.ulps(op)) * format.epsilon();
+    let k = f64::from(allowance.ulps(op, library)) * format.epsilon();
     if k > 0.25 {
         return Interval::ENTIRE;
     }
-    let tiny = allowance.error(op, format, 0.0);
+    let tiny = allowance.error(op, library, format, 0.0);
     let highest = |top: f64| {
         let top = top.max(-format.max());
         let highest = add_up(top, mul_up(2.0, add_up(mul_up(k, top.abs()), tiny)));

@@ -1,6 +1,6 @@
 //! The terms that order compares, and the ways of seeing each as an exact operation.
 
-use floatproof_num::{Context, Op, Precision, Range, Rounding};
+use floatproof_num::{Context, Op, Precision, Range, Rounding, is_power_of_two};
 
 use super::Order;
 use crate::dag::{Node, NodeId};
@@ -76,7 +76,7 @@ impl Order<'_> {
             let is_exact = |x: NodeId| self.dag.has_sort(x, self.dag.sort(id));
             let doubling = |x: NodeId, by: NodeId| {
                 let by = self.dag.constant(by).filter(|by| {
-                    by.to_bits() << 12 == 0 && *by >= 1.0 && by * term.scale.abs() < 1e6
+                    is_power_of_two(*by) && *by >= 1.0 && by * term.scale.abs() < 1e6
                 })?;
                 let limit = self.dag.sort(id).format().map_or(f64::MAX, |format| format.max());
                 (is_exact(x) && self.ranges[x].interval().magnitude() * by <= limit)
@@ -137,7 +137,7 @@ impl Order<'_> {
         let second = other.operands[1];
         let (is_constant, size) = (value.node.is_none(), value.scale.abs());
         let is_power = second.node.is_none()
-            && second.scale.to_bits() << 12 == 0
+            && is_power_of_two(second.scale)
             && (1e-3..1e3).contains(&second.scale);
         let halving = (is_power && !is_constant).then_some(second.scale);
         match other.shape {
