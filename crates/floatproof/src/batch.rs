@@ -1,5 +1,6 @@
 //! Runs a command over many files, on threads with enough stack.
 
+use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::str::FromStr;
 use std::sync::Arc;
@@ -11,6 +12,7 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 use crate::inputs::Job;
 use crate::language::Languages;
 use crate::quote::counted;
+use crate::report::run::{Order, Slice};
 use crate::unit::{Demand, Loader, Unit};
 use crate::{Inputs, InvalidOption, Problem, Report, Setup};
 
@@ -18,8 +20,8 @@ use crate::{Inputs, InvalidOption, Problem, Report, Setup};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Shard {
     /// Counts from 0.
-    index: usize,
-    count: usize,
+    pub(crate) index: usize,
+    pub(crate) count: usize,
 }
 
 impl Shard {
@@ -28,6 +30,12 @@ impl Shard {
     /// Whether the piece of work with this number is dealt to this shard.
     pub(crate) fn holds(self, number: usize) -> bool {
         number % self.count == self.index
+    }
+}
+
+impl fmt::Display for Shard {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}/{}", self.index + 1, self.count)
     }
 }
 
@@ -115,6 +123,9 @@ impl Batch {
         let run = || {
             let mut unit = load(job);
             let mut report = work(position, &mut unit);
+            report.problems.iter_mut().for_each(|it| it.order = Order::Function(position));
+            unit.problems.iter_mut().for_each(|it| it.order = Order::File(position));
+            report.run.defined.extend(unit.function_names().map(|it| (job.path.clone(), it)));
             if self.shard.holds(position) {
                 report.files = 1;
                 report.problems.splice(0..0, unit.problems);
@@ -131,6 +142,11 @@ impl Batch {
         let unopened = self.file_count() - parts.len();
         let mut report = Report { problems: self.inputs.problems.clone(), ..Report::default() };
         report.problems.retain(|_| self.shard.holds(0));
+        report.problems.iter_mut().for_each(|it| it.order = Order::Inputs);
+        report.run.slice = (self.shard != Shard::WHOLE).then(|| {
+            let paths = self.inputs.jobs.iter().map(|job| job.path.clone()).collect();
+            Slice { shard: self.shard, paths, is_by_file: false }
+        });
         parts.into_iter().for_each(|(_, part)| report.append(part));
         if unopened + report.unfinished > 0 {
             let noun = if report.functions.is_some() { "function" } else { "property" };

@@ -41,6 +41,7 @@ pub fn run(batch: &Batch, settings: &Settings) -> Report {
     let (ranges, found_any) = (Ranges::new(&settings.ranges), AtomicBool::new(false));
     let bounder = Bounder { batch, settings, options, ranges, found_any };
     let mut report = batch.run(Demand::FUNCTIONS, |position, unit| bounder.file(position, unit));
+    report.run.command = "bounds";
     report.functions.get_or_insert(0);
     if !batch.cancelled() {
         report.problems.extend(bounder.absences());

@@ -16,6 +16,7 @@ pub fn run(batch: &Batch, signatures: bool) -> Report {
         let signatures = if signatures { list(unit) } else { Vec::new() };
         Report { functions: Some(unit.selected.len()), signatures, ..Report::default() }
     });
+    report.run.command = "check";
     report.functions.get_or_insert(0);
     if batch.file_count() == 0 && report.errors().next().is_none() {
         report.problems.push(Problem::general("no FPCore file was found"));

@@ -53,10 +53,15 @@ pub struct Inputs {
 
 impl Inputs {
     pub fn find(targets: &[Target]) -> Self {
+        Self::find_where(targets, &|_| true)
+    }
+
+    /// Of the files in a folder, takes only those that `is_wanted`.
+    pub(crate) fn find_where(targets: &[Target], is_wanted: &dyn Fn(&Path) -> bool) -> Self {
         let mut inputs = Self::default();
         for Target { path, function } in targets {
             match (path.is_dir(), function) {
-                (true, None) => inputs.add_folder(path),
+                (true, None) => inputs.add_folder(path, is_wanted),
                 (true, Some(_)) => {
                     let message = "this is a folder, and `::FUNCTION` needs a file";
                     inputs.problems.push(Problem::in_file(path, message));
@@ -84,10 +89,11 @@ impl Inputs {
         job.functions.extend(function.filter(|name| !job.functions.contains(name)));
     }
 
-    fn add_folder(&mut self, folder: &Path) {
+    fn add_folder(&mut self, folder: &Path, is_wanted: &dyn Fn(&Path) -> bool) {
         let (mut files, mut foreign) = (Vec::new(), 0);
         for entry in walk(folder) {
             match entry.map(ignore::DirEntry::into_path) {
+                Ok(path) if !is_wanted(&path) => {}
                 Ok(path) if language::is_source(&path) && !path.is_dir() => files.push(path),
                 Ok(path) => foreign += usize::from(language::unsupported(&path).is_some()),
                 Err(error) => self.problems.push(Problem::in_file(folder, error.to_string())),

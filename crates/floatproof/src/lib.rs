@@ -15,24 +15,32 @@
 //! # Ok::<(), std::io::Error>(())
 //! ```
 
+mod baseline;
 mod batch;
 pub mod bounds;
 pub mod check;
+mod config;
 mod datum;
+mod document;
 pub mod eval;
 mod inputs;
 mod language;
 mod numeral;
+mod paths;
 pub mod prove;
 mod quote;
 mod range;
 mod replay;
 mod report;
 mod source;
+mod stored;
 mod unit;
 mod validate;
 
+pub use baseline::{Baseline, Update};
 pub use batch::{Batch, Progress, Shard};
+pub use config::Config;
+pub use document::{Annotation, Document, Level};
 pub use floatproof_engine::{Method, Mode, Options, Smt};
 pub use floatproof_ir::Severity;
 pub use inputs::{Inputs, Target};

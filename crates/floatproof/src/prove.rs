@@ -34,7 +34,8 @@ pub fn run(batch: &Batch, settings: &Settings) -> Report {
     let (ranges, found_any) = (Ranges::new(&settings.ranges), AtomicBool::new(false));
     let prover = Prover { batch, settings, ranges, found_any };
     let mut report = batch.run(Demand::PROPERTIES, |position, unit| prover.file(position, unit));
-    report.require_proof = settings.require_proof;
+    (report.run.command, report.require_proof) = ("prove", settings.require_proof);
+    report.run.slice.iter_mut().for_each(|slice| slice.is_by_file = settings.options.first);
     if let Some(name) = settings.options.smt.missing() {
         let problem = Problem::general(format!("the solver `{name}` was not found on PATH"));
         report.problems.push(Problem { severity: Severity::Warning, ..problem });

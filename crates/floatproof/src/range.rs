@@ -21,6 +21,8 @@ pub struct Range {
     interval: String,
     low: Option<Literal>,
     high: Option<Literal>,
+    /// Whether it is from the settings, and so may match no input.
+    is_optional: bool,
 }
 
 impl FromStr for Range {
@@ -38,7 +40,13 @@ impl FromStr for Range {
         {
             return Err(InvalidOption("the low end is above the high end".into()));
         }
-        Ok(Self { name: name.trim().into(), interval: interval.trim().into(), low, high })
+        Ok(Self {
+            name: name.trim().into(),
+            interval: interval.trim().into(),
+            low,
+            high,
+            is_optional: false,
+        })
     }
 }
 
@@ -75,7 +83,9 @@ impl<'r> Ranges<'r> {
     pub fn narrow(&self, unit: &mut Unit, ids: &[FunctionId]) -> Vec<String> {
         let mut narrowed = Vec::new();
         for (range, is_used) in &self.0 {
-            if ids.iter().filter(|&&id| range.narrow(unit, id)).count() > 0 {
+            let function = ids.first().map_or("", |&id| &unit.entry_of(id).header.name);
+            let applies = !self.0.iter().any(|(other, _)| other.outranks(range, function));
+            if applies && ids.iter().filter(|&&id| range.narrow(unit, id)).count() > 0 {
                 is_used.store(true, Relaxed);
                 narrowed.push(range.to_string());
             }
@@ -85,7 +95,8 @@ impl<'r> Ranges<'r> {
 
     /// A problem for each range that matched no input of any `noun`.
     pub fn unused(&self, noun: &str) -> Vec<Problem> {
-        let unused = self.0.iter().filter(|(_, is_used)| !is_used.load(Relaxed));
+        let unused =
+            self.0.iter().filter(|(it, is_used)| !it.is_optional && !is_used.load(Relaxed));
         let problems = unused.map(|(range, _)| Problem {
             help: Some(format!("name an input of a {noun}, as `x`, `FUNCTION.x` or `p.field`")),
             ..Problem::general(format!("the range `{range}` matches no input"))
@@ -95,6 +106,18 @@ impl<'r> Ranges<'r> {
 }
 
 impl Range {
+    pub(crate) fn optional(self) -> Self {
+        Self { is_optional: true, ..self }
+    }
+
+    /// A range from the command line takes the place of a configured one for the same input.
+    fn outranks(&self, other: &Self, function: &str) -> bool {
+        let [own, others] = [&self.name, &other.name].map(|name| {
+            name.strip_prefix(function).and_then(|it| it.strip_prefix('.')).unwrap_or(name)
+        });
+        !self.is_optional && other.is_optional && own == others
+    }
+
     /// Narrows the inputs of a function that it names, and says whether there are any.
     ///
     /// Calls do not consult a precondition, so the function means the same to its callers.

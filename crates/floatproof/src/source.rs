@@ -14,6 +14,9 @@ use crate::quote::shortened;
 const KEPT: [usize; 3] = [50, 70, 30];
 /// A line up to this many bytes is kept whole.
 const SHORT_LINE: usize = 120;
+const LONG_SPAN: usize = 2000;
+/// How many nested functions may come between the start of a function and a span in it.
+const NESTED: usize = 64;
 
 /// A span with enough of its line to show it after the file is gone from memory.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -28,6 +31,10 @@ pub struct Place {
     pub text: String,
     pub(crate) before: String,
     pub(crate) after: String,
+    /// The span with its later lines, up to [`LONG_SPAN`] bytes.
+    pub(crate) whole: String,
+    /// The identifier of the function that holds it.
+    pub(crate) owner: Option<String>,
 }
 
 /// The files of one program, in which its spans lie.
@@ -90,9 +97,31 @@ impl Lines {
         let start = text.floor_char_boundary((span.start as usize).min(line_end));
         let end = text.floor_char_boundary((span.end as usize).clamp(start, line_end));
         let parts = [line_start..start, start..end, end..line_end].map(|part| &text[part]);
+        let (whole, owner) = (self.start_of(span).into(), self.owner(span).map(String::from));
         let [before, text, after] =
             if line_end - line_start <= SHORT_LINE { parts.map(String::from) } else { trim(parts) };
-        Place { file: None, line, column: parts[0].chars().count() + 1, text, before, after }
+        let column = parts[0].chars().count() + 1;
+        Place { file: None, line, column, text, before, after, whole, owner }
+    }
+
+    fn start_of(&self, Span { start, end }: Span) -> &str {
+        let text = self.file.text.get(start as usize..end as usize).unwrap_or_default();
+        &text[..text.floor_char_boundary(LONG_SPAN)]
+    }
+
+    /// The identifier follows a keyword, or in C comes before the first bracket.
+    fn owner(&self, span: Span) -> Option<&str> {
+        let all = &self.file.definitions;
+        let before = &all[..all.partition_point(|it| it.start <= span.start)];
+        let holder = before.iter().rev().take(NESTED).rfind(|it| span.end <= it.end)?;
+        let text = self.start_of(*holder);
+        let is_keyword =
+            |word: &&str| matches!(word.trim_start_matches(['(', '[']), "def" | "fn" | "FPCore");
+        let name = match text.split_whitespace().skip_while(|word| !is_keyword(word)).nth(1) {
+            Some(word) => word.split(['(', '[', '<']).next(),
+            None => text.split('(').next()?.trim_end().rsplit([' ', '\t', '\n', '*']).next(),
+        };
+        name.filter(|name| !name.is_empty())
     }
 }
 

@@ -159,6 +159,12 @@ impl Unit {
         }
     }
 
+    /// The names of all its functions, unless an error may hide some.
+    pub fn function_names(&self) -> Option<Vec<String>> {
+        let names = self.entries.iter().map(|entry| entry.header.name.clone());
+        self.is_understood().then(|| names.collect())
+    }
+
     fn contents(&self) -> Option<String> {
         let names: Vec<_> = self.entries.iter().map(|entry| entry.header.name.as_str()).collect();
         (!names.is_empty()).then(|| format!("it has {}", shortened(&names.join(", "), 300)))

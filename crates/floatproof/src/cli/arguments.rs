@@ -68,7 +68,13 @@ pub enum Command {
         #[command(flatten)]
         reading: Reading,
     },
-    #[command(hide = true, aliases = ["fuzz", "suggest", "mutate", "merge"])]
+    /// Join the JSON reports of `--shard` runs, or print a saved one in another format
+    #[command(after_help = EXIT_STATUS)]
+    Merge {
+        #[arg(required = true, value_name = "REPORT")]
+        reports: Vec<PathBuf>,
+    },
+    #[command(hide = true, aliases = ["fuzz", "suggest", "mutate"])]
     Scan {
         #[arg(allow_hyphen_values = true)]
         ignored: Vec<OsString>,
@@ -114,21 +120,21 @@ impl Reading {
 pub enum Format {
     Text,
     Json,
-    #[value(hide = true, aliases = ["sarif", "junit", "html"])]
     Github,
+    Sarif,
+    Junit,
 }
 
-impl CommandLine {
-    pub fn read() -> Self {
-        let mut words: Vec<_> = std::env::args_os().collect();
-        // clap takes `-1/3`, `-0x1p4` and `-inf` for flags. A leading space, which values may
-        // have, hides the hyphen.
-        let values = words.iter_mut().skip_while(|word| *word != "eval").skip(2);
-        for word in values.filter(|word| word.to_str().is_some_and(is_negative_number)) {
-            *word = format!(" {}", word.display()).into();
-        }
-        Self::parse_from(words)
+/// The words of the command line, as clap should see them.
+pub fn words() -> Vec<OsString> {
+    let mut words: Vec<_> = std::env::args_os().collect();
+    // clap takes `-1/3`, `-0x1p4` and `-inf` for flags. A leading space, which values may
+    // have, hides the hyphen.
+    let values = words.iter_mut().skip_while(|word| *word != "eval").skip(2);
+    for word in values.filter(|word| word.to_str().is_some_and(is_negative_number)) {
+        *word = format!(" {}", word.display()).into();
     }
+    words
 }
 
 fn is_negative_number(word: &str) -> bool {

@@ -3,84 +3,135 @@
 mod arguments;
 mod output;
 mod progress;
+mod project;
 
 use std::io::{self, IsTerminal, Write};
+use std::path::PathBuf;
 
 use clap::ColorChoice;
 use floatproof::{
-    Batch, Inputs, Problem, Report, Status, Style, Target, bounds, check, eval, prove,
+    Batch, Document, Inputs, Problem, Report, Setup, Status, Style, Target, bounds, check, eval,
+    prove,
 };
 
-use self::arguments::{Command, CommandLine, Format, Work};
+use self::arguments::{Command, CommandLine, Format, Reading, Work};
+use self::project::Project;
 
 pub fn run() -> Status {
-    let line = CommandLine::read();
-    let printed = execute(&line).and_then(|report| print(&line, &report).map(|()| report.status()));
-    printed.unwrap_or_else(|problem| {
+    let (line, project) = project::read(arguments::words());
+    project.and_then(|project| execute(&line, &project)).unwrap_or_else(|problem| {
         tell(&line, [&*problem]);
         Status::Incomplete
     })
 }
 
-fn execute(line: &CommandLine) -> Result<Report, Box<Problem>> {
-    let refuse = |message: &str| Err(Box::new(Problem::general(message)));
-    if line.format == Format::Github {
-        return refuse("this format is not supported: the formats are `text` and `json`");
-    }
-    match &line.command {
+fn execute(line: &CommandLine, project: &Project) -> Result<Status, Box<Problem>> {
+    project.check(line.output.as_deref())?;
+    let ranges = &project.config.ranges;
+    let mut report = match &line.command {
         Command::Prove(arguments) => {
-            let batch = batch(line, &arguments.work)?;
-            Ok(progress::watch(&batch, || prove::run(&batch, &arguments.settings())))
+            let mut settings = arguments.settings();
+            settings.ranges.extend_from_slice(ranges);
+            work(line, project, &arguments.work, |batch| prove::run(batch, &settings))?
         }
         Command::Bounds(arguments) => {
-            let batch = batch(line, &arguments.work)?;
-            Ok(progress::watch(&batch, || bounds::run(&batch, &arguments.settings())))
+            let mut settings = arguments.settings();
+            settings.ranges.extend_from_slice(ranges);
+            work(line, project, &arguments.work, |batch| bounds::run(batch, &settings))?
         }
-        Command::Check { work, verbose } => {
-            let batch = batch(line, work)?;
-            Ok(progress::watch(&batch, || check::run(&batch, *verbose)))
+        Command::Check { work: what, verbose } => {
+            work(line, project, what, |batch| check::run(batch, *verbose))?
         }
         Command::Eval { target, values, trace, reading } => {
             let target = Target::parse(target);
-            find_inputs(line, std::slice::from_ref(&target))?;
-            Ok(eval::run(&target, values, *trace, &reading.setup()))
+            check_output(line, &Inputs::find(std::slice::from_ref(&target)))?;
+            eval::run(&target, values, *trace, &setup(project, reading))
         }
-        Command::Scan { .. } => refuse(
-            "this command is not supported: the commands are `prove`, `bounds`, `check` and `eval`",
-        ),
-    }
+        Command::Merge { reports } => return merge(line, reports),
+        Command::Scan { .. } => {
+            return Err(Box::new(Problem::general("this command is not supported")));
+        }
+    };
+    project.apply_baseline(&mut report);
+    print(line, &report).map(|()| report.status())
 }
 
-fn batch(line: &CommandLine, work: &Work) -> Result<Batch, Box<Problem>> {
-    let targets: Vec<_> = work.paths.iter().map(|path| Target::parse(path)).collect();
-    let mut batch = Batch::new(find_inputs(line, &targets)?);
-    batch.setup = work.reading.setup();
+/// Runs a command on the files that `work` names.
+fn work(
+    line: &CommandLine,
+    project: &Project,
+    work: &Work,
+    command: impl FnOnce(&Batch) -> Report,
+) -> Result<Report, Box<Problem>> {
+    let mut targets: Vec<_> = work.paths.iter().map(|path| Target::parse(path)).collect();
+    targets.retain(|target| !(project.force_exclude && project.config.excludes(&target.path)));
+    let mut batch = Batch::new(project.config.inputs(&targets));
+    check_output(line, &batch.inputs)?;
+    batch.setup = setup(project, &work.reading);
     batch.jobs = work.jobs.map(usize::from);
     batch.shard = work.shard.unwrap_or(batch.shard);
-    Ok(batch)
+    Ok(match targets.is_empty() {
+        true => Report::default(),
+        false => progress::watch(&batch, || command(&batch)),
+    })
 }
 
-fn find_inputs(line: &CommandLine, targets: &[Target]) -> Result<Inputs, Box<Problem>> {
-    let inputs = Inputs::find(targets);
-    let checked = line.output.as_ref().map_or(Ok(()), |path| output::check(path, &inputs));
-    checked.map(|()| inputs).map_err(|error| unwritable(line, &error))
+fn setup(project: &Project, reading: &Reading) -> Setup {
+    let mut setup = reading.setup();
+    project.config.add_types(&mut setup.types);
+    setup
+}
+
+fn check_output(line: &CommandLine, inputs: &Inputs) -> Result<(), Box<Problem>> {
+    let checked = line.output.as_ref().map_or(Ok(()), |path| output::check(path, inputs));
+    checked.map_err(|error| unwritable(line, &error))
+}
+
+fn merge(line: &CommandLine, reports: &[PathBuf]) -> Result<Status, Box<Problem>> {
+    check_output(line, &Inputs::default())?;
+    if line.output.iter().any(|to| reports.iter().any(|from| output::is_same(from, to))) {
+        return Err(unwritable(line, &io::Error::other("it is one of those to merge")));
+    }
+    let whole = Document::merge(reports.iter().map(|path| Document::read(path)));
+    send(line, &|out| write(line, &whole, out))?;
+    if line.output.is_some() && whole.status() == Status::Incomplete {
+        let _ = whole.write_errors(&mut io::stderr(), style(line, io::stderr().is_terminal()));
+    }
+    Ok(whole.status())
 }
 
 fn print(line: &CommandLine, report: &Report) -> Result<(), Box<Problem>> {
     tell(line, report.warnings());
-    let style = style(line, line.output.is_none() && io::stdout().is_terminal());
+    let style = report_style(line);
     // Scripts read the value of `eval` from standard output, so its errors stay out of there.
     let is_bare = matches!(line.command, Command::Eval { .. }) && line.format == Format::Text;
-    let writer = |out: &mut dyn Write| match line.format {
+    send(line, &|out| match line.format {
         _ if is_bare => report.evaluation.iter().try_for_each(|run| run.write_text(out, style)),
-        Format::Json => report.write_json(out),
-        _ => report.write_text(out, style),
-    };
-    output::write(line.output.as_deref(), &writer).map_err(|error| unwritable(line, &error))?;
+        Format::Text => report.write_text(out, style),
+        _ => write(line, &Document::of(report), out),
+    })?;
     if is_bare || line.output.is_some() {
         tell(line, report.errors());
     }
     Ok(())
+}
+
+fn write(line: &CommandLine, document: &Document, out: &mut dyn Write) -> io::Result<()> {
+    match line.format {
+        Format::Text => document.write_text(out, report_style(line)),
+        Format::Json => document.write_json(out),
+        Format::Github => document.write_github(out),
+        Format::Sarif => document.write_sarif(out),
+        Format::Junit => document.write_junit(out),
+    }
+}
+
+fn send(line: &CommandLine, writer: output::Writer<'_>) -> Result<(), Box<Problem>> {
+    output::write(line.output.as_deref(), writer).map_err(|error| unwritable(line, &error))
+}
+
+fn report_style(line: &CommandLine) -> Style {
+    style(line, line.output.is_none() && io::stdout().is_terminal())
 }
 
 fn unwritable(line: &CommandLine, error: &io::Error) -> Box<Problem> {

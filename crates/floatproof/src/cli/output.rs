@@ -1,5 +1,6 @@
 //! Where the report goes.
 
+use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::{self, BufWriter, ErrorKind, Write};
 use std::path::{Path, PathBuf};
@@ -48,6 +49,7 @@ fn replace(path: &Path, writer: Writer<'_>) -> io::Result<()> {
     let file = File::create_new(&draft)?;
     let result = (path.metadata().map_or(Ok(()), |old| file.set_permissions(old.permissions())))
         .and_then(|()| buffered(&file, writer))
+        .and_then(|()| file.sync_all())
         .and_then(|()| fs::rename(&draft, path));
     result.inspect_err(|_| _ = fs::remove_file(&draft))
 }
@@ -57,6 +59,18 @@ fn is_stream(path: &Path) -> bool {
     let is_descriptor =
         ["/dev/stdout", "/dev/stderr", "/dev/fd"].iter().any(|p| path.starts_with(p));
     is_descriptor || path.metadata().is_ok_and(|metadata| !metadata.is_file())
+}
+
+/// Whether two paths name one file, which need not exist yet.
+pub fn is_same(a: &Path, b: &Path) -> bool {
+    let [a, b] =
+        [a, b].map(|path| (folder_of(path), resolved(path).file_name().map(OsString::from)));
+    a == b
+}
+
+pub fn folder_of(file: &Path) -> PathBuf {
+    let file = resolved(file);
+    resolved(&Path::new(".").join(file.parent().unwrap_or(&file)))
 }
 
 fn resolved(path: &Path) -> PathBuf {

@@ -26,6 +26,7 @@ pub fn run(target: &Target, values: &[String], trace: bool, setup: &Setup) -> Re
         let (setup, cancel) = (Arc::new(setup.clone()), Arc::default());
         let unit = Loader { language, setup, demand, cancel }.load(&job);
         let mut report = Report { files: 1, problems: unit.problems.clone(), ..Report::default() };
+        report.run.command = "eval";
         if let Err(problem) = evaluate(&unit, values, trace, &mut report) {
             report.problems.extend(problem.map(|problem| *problem));
         }

@@ -6,41 +6,40 @@ use floatproof_engine::Method;
 use floatproof_ir::Severity;
 use serde_json::{Map, Value, json};
 
+use super::run::with_status;
 use super::{Bound, Figure, Hazard, Signature, TraceRow};
 use super::{Counterexample, Evaluation, Finding, Input, Label, Problem, Report, Shown};
-use crate::numeral;
+use crate::{Document, numeral};
 
-const SCHEMA: u32 = 1;
+pub const SCHEMA: u32 = 1;
 
 impl Report {
     /// Writes one JSON document, with one line for each result, error and warning.
     pub fn write_json(&self, out: &mut dyn Write) -> io::Result<()> {
-        let results = (self.findings.iter().map(finding))
-            .chain(self.bounds.iter().map(bound))
-            .chain(self.signatures.iter().map(signature))
-            .chain(self.evaluation.iter().map(evaluation));
-        write!(out, "{{\"schema\": {SCHEMA}")?;
-        write_list(out, "results", results)?;
-        write_list(out, "errors", self.errors().map(problem))?;
-        write_list(out, "warnings", self.warnings().map(problem))?;
-        writeln!(out, "}}")
+        Document::of(self).write_json(out)
     }
-}
 
-fn write_list(
-    out: &mut dyn Write,
-    key: &str,
-    items: impl Iterator<Item = Value>,
-) -> io::Result<()> {
-    write!(out, ",\n \"{key}\": [")?;
-    for (position, item) in items.enumerate() {
-        write!(out, "{}\n  {}", if position == 0 { "" } else { "," }, inert(&item.to_string()))?;
+    pub(crate) fn json(&self) -> Value {
+        let findings = self.findings.iter().map(|it| self.with_standing(it, finding(it)));
+        let runs = self.evaluation.iter().map(|run| with_status(evaluation(run), run.status()));
+        let results = findings
+            .chain(self.bounds.iter().map(|it| with_status(bound(it), it.status())))
+            .chain(self.signatures.iter().map(signature))
+            .chain(runs);
+        let problem = |it| self.with_order(it, problem(it));
+        let fields = [
+            ("schema", json!(SCHEMA)),
+            ("results", results.collect()),
+            ("errors", self.errors().map(problem).collect()),
+            ("warnings", self.warnings().map(problem).collect()),
+            ("run", self.run_json()),
+        ];
+        fields.into_iter().collect()
     }
-    write!(out, "]")
 }
 
 /// JSON lets some characters that a terminal acts on stand unescaped in its strings.
-fn inert(json: &str) -> String {
+pub fn inert(json: &str) -> String {
     let mut text = String::with_capacity(json.len());
     for c in json.chars() {
         match crate::quote::is_active(c) {
@@ -96,7 +95,16 @@ fn add_failure(result: &mut Value, failed: &Counterexample) {
 }
 
 fn label(Label { place, text }: &Label) -> Value {
-    json!({"line": place.line, "column": place.column, "expression": place.text, "message": text})
+    let mut label = json!({
+        "line": place.line,
+        "column": place.column,
+        "expression": place.text,
+        "message": text,
+    });
+    if let Some(file) = &place.file {
+        label["file"] = json!(file.to_string_lossy());
+    }
+    label
 }
 
 fn inputs(inputs: &[Input]) -> Value {
@@ -200,7 +208,7 @@ fn row(row: &TraceRow) -> Value {
     })
 }
 
-fn problem(problem: &Problem) -> Value {
+pub fn problem(problem: &Problem) -> Value {
     json!({
         "file": problem.file.as_ref().map(|file| file.to_string_lossy()),
         "line": problem.place.as_ref().map(|place| place.line),

@@ -2,8 +2,9 @@
 
 mod bound;
 mod defect;
-mod json;
-mod snippet;
+pub(crate) mod json;
+pub(crate) mod run;
+pub(crate) mod snippet;
 mod text;
 
 use std::fmt;
@@ -37,6 +38,7 @@ pub struct Report {
     pub(crate) functions: Option<usize>,
     pub(crate) unfinished: usize,
     pub(crate) require_proof: bool,
+    pub(crate) run: run::Run,
 }
 
 /// How a command ended. The worse outranks the better, and the number is the exit status.
@@ -194,6 +196,7 @@ pub struct Problem {
     pub place: Option<Place>,
     pub message: String,
     pub help: Option<String>,
+    pub(crate) order: run::Order,
 }
 
 impl Report {
@@ -209,9 +212,9 @@ impl Report {
             Severity::TypeError => Status::Finding,
             Severity::SyntaxError | Severity::Unsupported => Status::Incomplete,
         });
-        let run = self.evaluation.iter().filter(|run| run.failure.is_some());
+        let run = self.evaluation.iter().map(Evaluation::status);
         let findings = findings.chain(self.bounds.iter().map(Bound::status));
-        findings.chain(problems).chain(run.map(|_| Status::Finding)).max().unwrap_or(Status::Clean)
+        findings.chain(problems).chain(run).max().unwrap_or(Status::Clean)
     }
 
     /// What one finding does to the exit status.
@@ -239,6 +242,7 @@ impl Report {
         self.bounds.extend(other.bounds);
         self.signatures.extend(other.signatures);
         self.problems.extend(other.problems);
+        self.run.defined.extend(other.run.defined);
         self.files += other.files;
         self.functions = self.functions.into_iter().chain(other.functions).reduce(|a, b| a + b);
         self.unfinished += other.unfinished;
@@ -271,11 +275,17 @@ impl Finding {
     }
 }
 
+impl Evaluation {
+    fn status(&self) -> Status {
+        if self.failure.is_some() { Status::Finding } else { Status::Clean }
+    }
+}
+
 impl Problem {
     /// Something that keeps the job from being done, and belongs to no file.
     pub fn general(message: impl Into<String>) -> Self {
         let (severity, message) = (Severity::Unsupported, message.into());
-        Self { severity, file: None, place: None, message, help: None }
+        Self { severity, file: None, place: None, message, help: None, order: run::Order::Run }
     }
 
     pub fn in_file(path: &Path, message: impl Into<String>) -> Self {

@@ -14,6 +14,7 @@ impl Report {
     /// Writes the results, the errors and a summary. Warnings are for [`Problem::render`].
     pub fn write_text(&self, out: &mut dyn Write, style: Style) -> io::Result<()> {
         let is_failure = |finding: &&Finding| match finding.verdict {
+            _ if finding.in_baseline => false,
             Verdict::Proved | Verdict::Tested | Verdict::Skipped => false,
             Verdict::Refuted | Verdict::Vacuous | Verdict::Unchecked => true,
         };
@@ -48,10 +49,13 @@ impl Report {
 
     /// One line, such as `3 properties in 1 file: 2 proved, 1 refuted`.
     pub fn summary(&self) -> String {
-        let count = |verdict| self.findings.iter().filter(|f| f.verdict == verdict).count();
+        let new = self.findings.iter().filter(|finding| !finding.in_baseline);
+        let count = |verdict| new.clone().filter(|finding| finding.verdict == verdict).count();
         let verdicts = Verdict::ALL.map(|verdict| (count(verdict), verdict.name()));
         let verdicts = verdicts.iter().filter(|(count, _)| *count > 0);
         let mut parts: Vec<_> = verdicts.map(|(count, name)| format!("{count} {name}")).collect();
+        let known = self.findings.iter().filter(|finding| finding.in_baseline).count();
+        parts.extend((known > 0).then(|| format!("{known} in the baseline")));
         parts.extend(super::bound::tally(&self.bounds));
         let problems = [(self.errors().count(), "error"), (self.warnings().count(), "warning")];
         parts.extend(problems.iter().filter(|(n, _)| *n > 0).map(|&(n, noun)| counted(n, noun)));
@@ -90,6 +94,7 @@ impl Finding {
             (!items.is_empty()).then(|| format!("{word} {}", items.join(", ")))
         };
         let remarks = [
+            self.in_baseline.then(|| "in the baseline".into()),
             list("with", &self.ranges),
             (self.verdict == Verdict::Tested).then(|| counted(self.samples, "input")),
             (!self.message.is_empty()).then(|| self.message.clone()),

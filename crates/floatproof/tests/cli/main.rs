@@ -1,10 +1,14 @@
 //! The binary, from command line to exit status.
 
 mod bad_input;
+mod baseline;
 mod bounds;
+mod config;
 mod eval;
 mod files;
+mod formats;
 mod manual;
+mod merge;
 mod prove;
 mod smt;
 mod standard;
@@ -48,6 +52,10 @@ impl Folder {
         let path = self.path().join(name);
         std::fs::create_dir_all(path.parent().unwrap()).unwrap();
         std::fs::write(path, content).unwrap();
+    }
+
+    fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.path().join(name)).unwrap()
     }
 
     fn command(&self, words: &str) -> Command {
