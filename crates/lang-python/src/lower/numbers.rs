@@ -1,27 +1,143 @@
 //! Python's numbers, and the functions on them.
 
-use floatproof_lang::builder::{Flow, Term};
-use floatproof_num::Comparison;
-use ruff_python_ast::{Operator, UnaryOp};
+mod closeness;
+mod constants;
+mod convert;
+mod counting;
+mod exponent;
+mod extremes;
+mod gamma;
+mod math;
+mod norms;
+mod operators;
+mod power;
+mod rounding;
+mod statistics;
+mod sums;
 
-use super::{Arguments, Hook, Lowerer, Value};
+use floatproof_lang::builder::{Flow, Frontend, Operand, Term};
+use floatproof_num::{Comparison, Context, Op, Test};
+use ruff_python_ast::Operator;
+
+pub(super) use self::constants::constant;
+pub(super) use self::operators::{binary, unary};
+use super::tag::{boolean, float, int, method, tuple};
+use super::{Arguments, Hook, Lowerer, Tag as Type, Value};
+use crate::Version;
+
+const FLOAT: Context = Context::BINARY64;
+const INTEGER: Context = Context::INTEGER;
 
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Tag {}
+pub(crate) enum Tag {
+    /// A complex number, whose digits are not followed. Its term is NaN, as it is no finite real.
+    Complex,
+    /// What `pytest.approx` gives: the expected value, `rel`, `abs` and `nan_ok`.
+    Approx,
+    /// The mean and the standard deviation.
+    NormalDist,
+}
 
 impl Tag {
     pub fn name(&self) -> String {
-        match *self {}
+        let name = match self {
+            Self::Complex => "complex",
+            Self::Approx => "pytest.approx",
+            Self::NormalDist => "statistics:NormalDist",
+        };
+        name.into()
     }
 }
 
-pub(super) fn binary(lower: &mut Lowerer<'_>, op: Operator, a: &Value, b: &Value) -> Hook {
-    Ok(None)
+/// A value of one of the built-in types of number.
+#[derive(Clone, Copy)]
+enum Number {
+    Bool(Term),
+    Int(Term),
+    Float(Term),
+    Complex,
 }
 
-/// `not` never comes here.
-pub(super) fn unary(lower: &mut Lowerer<'_>, op: UnaryOp, a: &Value) -> Hook {
-    Ok(None)
+impl Number {
+    fn of(value: &Value) -> Option<Self> {
+        match value {
+            Value::Scalar(Type::Bool, term) => Some(Self::Bool(*term)),
+            Value::Scalar(Type::Int, term) => Some(Self::Int(*term)),
+            Value::Scalar(Type::Float, term) => Some(Self::Float(*term)),
+            Value::Scalar(Type::Number(Tag::Complex), _) => Some(Self::Complex),
+            _ => None,
+        }
+    }
+
+    /// The value of a `bool` or an `int`.
+    fn whole(self, lower: &mut Lowerer<'_>) -> Option<Term> {
+        match self {
+            Self::Bool(holds) => Some(lower.in_integers(holds.select(1.0, 0.0))),
+            Self::Int(term) => Some(term),
+            Self::Float(_) | Self::Complex => None,
+        }
+    }
+
+    /// The value of any but a complex number, with no conversion.
+    fn real(self, lower: &mut Lowerer<'_>) -> Option<Term> {
+        if let Self::Float(term) = self { Some(term) } else { self.whole(lower) }
+    }
+}
+
+const DIGITS_OF_COMPLEX: &str = "the digits of a complex number are not modelled";
+
+impl Lowerer<'_> {
+    fn in_floats(&mut self, expression: impl Operand) -> Term {
+        self.b.evaluate(FLOAT, expression)
+    }
+
+    fn in_integers(&mut self, expression: impl Operand) -> Term {
+        self.b.evaluate(INTEGER, expression)
+    }
+
+    fn raise_where(&mut self, condition: impl Operand, name: &str) -> Flow<()> {
+        let condition = self.in_floats(condition);
+        self.raise_if(condition, name)
+    }
+
+    fn unknown_unless(&mut self, condition: impl Operand, reason: &str) -> Flow<()> {
+        let condition = self.in_floats(condition);
+        self.guard(condition, |lower| lower.unknown(reason))
+    }
+
+    /// Raises `OverflowError` where finite operands have given an infinite result.
+    fn refuse_overflow(&mut self, result: Term, operands: &[Term]) -> Flow<Term> {
+        let finite = operands.iter().map(|it| it.test(Test::IsFinite));
+        let overflows = finite.fold(result.test(Test::IsInf), |all, it| all & it);
+        self.raise_where(overflows, "OverflowError").map(|()| result)
+    }
+
+    /// A float that is worked out in one of two ways.
+    fn either_float(
+        &mut self,
+        condition: impl Operand,
+        mut arm: impl FnMut(&mut Self, bool) -> Flow<Term>,
+    ) -> Flow<Term> {
+        let condition = self.in_floats(condition);
+        self.branch(condition, |lower, holds| arm(lower, holds).map(float)).map(|it| term_of(&it))
+    }
+
+    fn known_float(&self, term: Term) -> Option<f64> {
+        self.b.known(term)?.as_f64()
+    }
+
+    fn is_since(&self, minor: u8) -> bool {
+        self.environment().python >= Version(3, minor)
+    }
+
+    fn complex(&mut self) -> Value {
+        Value::Scalar(Type::Number(Tag::Complex), self.in_floats(f64::NAN))
+    }
+}
+
+/// The term of a value that every path has made a scalar of one type.
+fn term_of(value: &Value) -> Term {
+    value.term().expect("a scalar")
 }
 
 pub(super) fn compare(
@@ -30,29 +146,76 @@ pub(super) fn compare(
     a: &Value,
     b: &Value,
 ) -> Hook {
-    Ok(None)
+    let Some((x, y)) = Number::of(a).zip(Number::of(b)) else {
+        return closeness::compare(lower, comparison, a, b);
+    };
+    match x.real(lower).zip(y.real(lower)) {
+        Some((x, y)) => Ok(Some(boolean(lower.b.compare(comparison, x, y)))),
+        None if matches!(comparison, Comparison::Equal | Comparison::NotEqual) => {
+            Err(lower.unknown(DIGITS_OF_COMPLEX))
+        }
+        None => Err(lower.raise("TypeError")),
+    }
 }
 
 pub(super) fn truth(lower: &mut Lowerer<'_>, value: &Value) -> Flow<Option<Term>> {
-    Ok(None)
+    match Number::of(value) {
+        Some(Number::Bool(holds)) => Ok(Some(holds)),
+        Some(Number::Int(x) | Number::Float(x)) => Ok(Some(lower.in_floats(x.differs(0.0)))),
+        Some(Number::Complex) => Err(lower.unknown(DIGITS_OF_COMPLEX)),
+        None if value.tag() == Some(&Type::Number(Tag::Approx)) => {
+            Err(lower.raise("AssertionError"))
+        }
+        None => Ok(None),
+    }
 }
 
 /// The integer that `operator.index` gives.
 pub(super) fn index(lower: &mut Lowerer<'_>, value: &Value) -> Flow<Option<Term>> {
-    Ok(None)
-}
-
-/// The value at a dotted path, unless it is a function, a type or a module.
-pub(super) fn constant(lower: &mut Lowerer<'_>, path: &str) -> Hook {
-    Ok(None)
+    let whole = Number::of(value).map(|number| number.whole(lower));
+    whole.map(|whole| whole.ok_or_else(|| lower.raise("TypeError"))).transpose()
 }
 
 pub(super) fn call(lower: &mut Lowerer<'_>, path: &str, arguments: &Arguments) -> Hook {
-    Ok(None)
+    let function = match path {
+        "float" => convert::float_of,
+        "int" => convert::int_of,
+        "bool" => convert::bool_of,
+        "complex" => convert::complex_of,
+        "abs" => operators::abs,
+        "divmod" => operators::divmod,
+        "pow" => power::pow,
+        "round" => rounding::round,
+        "min" => return extremes::extreme(lower, Comparison::Less, arguments).map(Some),
+        "max" => return extremes::extreme(lower, Comparison::Greater, arguments).map(Some),
+        "sum" => sums::sum,
+        "pytest.approx" => closeness::approx,
+        "statistics.NormalDist" => statistics::normal_dist,
+        "statistics.fmean" => statistics::fmean,
+        _ => {
+            return path
+                .strip_prefix("math.")
+                .map_or(Ok(None), |it| math::call(lower, it, arguments));
+        }
+    };
+    function(lower, arguments).map(Some)
 }
 
 pub(super) fn attribute(lower: &mut Lowerer<'_>, value: &Value, name: &str) -> Hook {
-    Ok(None)
+    let Some(number) = Number::of(value) else { return statistics::attribute(lower, value, name) };
+    Ok(match (number, name) {
+        (Number::Complex, "real" | "imag") => return Err(lower.unknown(DIGITS_OF_COMPLEX)),
+        (Number::Float(_), "real") => Some(value.clone()),
+        (Number::Float(_), "imag") => Some(float(lower.in_floats(0.0))),
+        (Number::Float(_), "is_integer") | (_, "conjugate") => Some(method(value, name)),
+        (Number::Float(_) | Number::Complex, _) => None,
+        (_, "real" | "numerator") => number.whole(lower).map(int),
+        (_, "imag") => Some(lower.integer(0)),
+        (_, "denominator") => Some(lower.integer(1)),
+        (_, "is_integer") if !lower.is_since(12) => return Err(lower.raise("AttributeError")),
+        (_, "is_integer" | "bit_length" | "as_integer_ratio") => Some(method(value, name)),
+        _ => None,
+    })
 }
 
 pub(super) fn call_method(
@@ -61,10 +224,62 @@ pub(super) fn call_method(
     name: &str,
     arguments: &Arguments,
 ) -> Hook {
-    Ok(None)
+    let Some(number) = Number::of(receiver) else {
+        return statistics::call_method(lower, receiver, name, arguments);
+    };
+    arguments.bind(lower, [], [])?;
+    Ok(match (number, number.whole(lower), name) {
+        (Number::Float(x), _, "is_integer") => {
+            Some(boolean(lower.in_floats(x.test(Test::IsFinite) & x.apply(Op::Floor).equals(x))))
+        }
+        (_, whole, "conjugate") => Some(whole.map_or(receiver.clone(), int)),
+        (_, Some(_), "is_integer") => Some(boolean(Term::TRUE)),
+        (_, Some(n), "bit_length") => Some(int(counting::bit_length(lower, n))),
+        (_, Some(n), "as_integer_ratio") => Some(tuple([int(n), lower.integer(1)])),
+        _ => None,
+    })
 }
 
 /// Whether a value is of the native type at a dotted path, if either of them belongs here.
 pub(super) fn is_instance(value: &Value, path: &str) -> Option<bool> {
-    None
+    const TOWER: [&str; 5] = [
+        "numbers.Integral",
+        "numbers.Rational",
+        "numbers.Real",
+        "numbers.Complex",
+        "numbers.Number",
+    ];
+    let (types, lowest): (&[&str], _) = match Number::of(value) {
+        Some(Number::Bool(_)) => (&["bool", "int"], 0),
+        Some(Number::Int(_)) => (&["int"], 0),
+        Some(Number::Float(_)) => (&["float"], 2),
+        Some(Number::Complex) => (&["complex"], 3),
+        None if convert::is_no_number(value) => (&[], TOWER.len()),
+        None => return None,
+    };
+    let is_number_type = ["bool", "int", "float", "complex"].contains(&path);
+    // Other abstract types, such as `typing.SupportsFloat`, may take a number in.
+    let is_apart = ["str", "bytes", "tuple", "list", "dict", "set", "frozenset", "range"];
+    let is_apart = !types.is_empty()
+        && (is_apart.contains(&path) || ["decimal.Decimal", "fractions.Fraction"].contains(&path));
+    (is_number_type || is_apart || TOWER.contains(&path))
+        .then(|| types.contains(&path) || TOWER[lowest..].contains(&path))
+}
+
+/// Makes one float of a choice among integers and floats, where the operator would convert each
+/// anyway because the other operand is a float. The operation is then written once.
+pub(super) fn widen(
+    lower: &mut Lowerer<'_>,
+    op: Operator,
+    value: &Value,
+    other: &Value,
+) -> Flow<Value> {
+    let are_all = |value, test: fn(Option<Number>) -> bool| {
+        lower.b.alternatives(value).iter().all(|it| test(Number::of(it)))
+    };
+    let converts = matches!(value, Value::Choice(_))
+        && operators::takes_floats(op)
+        && are_all(value, |it| !matches!(it, None | Some(Number::Complex)))
+        && are_all(other, |it| matches!(it, Some(Number::Float(_))));
+    if converts { lower.as_float(value).map(float) } else { Ok(value.clone()) }
 }
