@@ -16,7 +16,7 @@ mod statistics;
 mod sums;
 
 use floatproof_lang::builder::{Flow, Frontend, Operand, Term};
-use floatproof_num::{Comparison, Context, Op, Test};
+use floatproof_num::{Comparison, Context, Library, Op, Test};
 use ruff_python_ast::Operator;
 
 pub(super) use self::constants::constant;
@@ -25,7 +25,7 @@ use super::tag::{boolean, float, int, method, tuple};
 use super::{Arguments, Hook, Lowerer, Tag as Type, Value};
 use crate::Version;
 
-const FLOAT: Context = Context::BINARY64;
+const FLOAT: Context = Context { library: Library::Cpython, ..Context::BINARY64 };
 const INTEGER: Context = Context::INTEGER;
 
 #[derive(Clone, Debug, PartialEq)]
