@@ -101,7 +101,7 @@ impl<'c, T: Tag> Builder<'c, T> {
     /// expression or statement, and one for each element before it makes a container.
     pub fn charge(&mut self, steps: usize) -> Flow<()> {
         self.steps = self.steps.saturating_add(steps);
-        let reason = if self.steps.saturating_add(self.terms.len()) > MAX_STEPS {
+        let reason = if self.work() > MAX_STEPS {
             format!("it is past the limit of {MAX_STEPS} steps of unrolling and inlining")
         } else if self.code.written > MAX_STATEMENTS {
             format!("it is past the limit of {MAX_STATEMENTS} operations after inlining")
@@ -139,6 +139,10 @@ impl<'c, T: Tag> Builder<'c, T> {
         }
         self.learn(holds, true);
         Ok(())
+    }
+
+    fn work(&self) -> usize {
+        self.steps.saturating_add(self.terms.len())
     }
 
     fn leave(&mut self, statement: Statement) -> Left {

@@ -15,14 +15,17 @@ use super::{Builder, Cell, Flow, Frontend, Left, Tag, Term, Value};
 const UNROLLED: (usize, usize) = (4096, 20_000);
 /// ... or for this many if some runs leave it early.
 const UNROLLED_WITH_EXITS: (usize, usize) = (16, 2_000);
-/// The trips with exits, and the statements, that a loop which cannot be kept is followed for.
-const FOLLOWED: (usize, usize) = (64, 30_000);
+/// A loop that cannot be kept is followed for this many trips with exits, ...
+const FOLLOWED_TRIPS: usize = 17;
+/// ... unless it has taken this many steps.
+const FOLLOWED_STEPS: usize = 20_000;
 
 type Trip<'a, F> = &'a mut dyn FnMut(&mut F) -> Flow<()>;
 
 pub(super) fn repeat<'c, F: Frontend<'c>>(this: &mut F, trip: Trip<'_, F>) -> Left {
     let builder = this.builder();
     let (start, written, span) = (builder.state.fork(), builder.code.written, builder.span);
+    let steps = builder.work();
     let (mut trips, mut undecided, mut next_attempt) = (0, 0, 0);
     loop {
         let jumps = this.builder().jump_counts();
@@ -44,7 +47,8 @@ pub(super) fn repeat<'c, F: Frontend<'c>>(this: &mut F, trip: Trip<'_, F>) -> Le
             }
             next_attempt = trips + 1 + trips / 2;
         }
-        if undecided > 0 && is_past(undecided, FOLLOWED) && !is_counted {
+        let is_costly = trips > 2 && this.builder().work() - steps > FOLLOWED_STEPS;
+        if undecided > 0 && !is_counted && (undecided >= FOLLOWED_TRIPS || is_costly) {
             let reason = format!("a loop changes the type or length of a value past trip {trips}");
             return this.builder().at(span).unknown(reason);
         }

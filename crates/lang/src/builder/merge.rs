@@ -42,7 +42,7 @@ impl<T: Tag> Builder<'_, T> {
     }
 
     fn merge(&mut self, junction: &Junction<'_, T>, values: Each<&Value<T>>) -> Value<T> {
-        self.steps += values.len() / 4;
+        self.steps += 1 + values.len() / 4;
         let first = *values.iter().flatten().next().expect("a path with a value");
         if values.iter().flatten().all(|value| value.is(first)) {
             return first.clone();
