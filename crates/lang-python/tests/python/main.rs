@@ -1,0 +1,4 @@
+//! Lowered Python against the real interpreter.
+#![allow(dead_code, unused_imports)]
+
+mod harness;
