@@ -7,6 +7,7 @@ pub mod bounds;
 mod budget;
 mod builder;
 mod dag;
+mod draw;
 mod enclose;
 mod goal;
 mod lower;
@@ -23,6 +24,7 @@ mod soundness;
 mod subject;
 mod tape;
 
+pub use draw::draw_covered;
 pub use options::{Mode, Options, Smt};
 pub use outcome::{Method, Outcome, Verdict};
 #[doc(hidden)]

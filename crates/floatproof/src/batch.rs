@@ -3,8 +3,8 @@
 use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::str::FromStr;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use floatproof_ir::STACK_BYTES;
 use rayon::{ThreadPool, ThreadPoolBuilder};
@@ -14,7 +14,7 @@ use crate::language::Languages;
 use crate::quote::counted;
 use crate::report::run::{Order, Slice};
 use crate::unit::{Demand, Loader, Unit};
-use crate::{Inputs, InvalidOption, Problem, Report, Setup};
+use crate::{Inputs, InvalidOption, Problem, Report, Setup, TypeChoice};
 
 /// One of several slices of the work, which together are all of it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -98,9 +98,12 @@ impl Batch {
             Err(problem) => return Report::of(*problem),
         };
         let (languages, setup) = (Languages::new(&self.setup), Arc::new(self.setup.clone()));
+        let unused_types = Mutex::new(self.setup.types.clone());
         let load = |job: &Job| {
             let (language, cancel) = (languages.of(&job.path), self.cancel.clone());
-            Loader { language, setup: setup.clone(), demand, cancel }.load(job)
+            let unit = Loader { language, setup: setup.clone(), demand, cancel }.load(job);
+            lock(&unused_types).retain(|choice| !unit.takes(&choice.name));
+            unit
         };
         // Each thread takes one file at a time. With a parallel iterator, a thread that waits for
         // its own file's work would start another file meanwhile, and so on without bound.
@@ -110,7 +113,13 @@ impl Batch {
             let positions = positions.take_while(|&at| at < self.file_count() && !self.cancelled());
             positions.map(|at| (at, self.run_file(at, load, &work))).collect::<Vec<_>>()
         });
-        self.join(by_thread.into_iter().flatten().collect())
+        let mut report = self.join(by_thread.into_iter().flatten().collect());
+        report.problems.extend(languages.missing_tools(demand.runs_code));
+        // A check of shapes lowers next to nothing, and so meets few of the parameters.
+        if !demand.shapes && !self.cancelled() {
+            report.problems.extend(lock(&unused_types).iter().map(TypeChoice::unused));
+        }
+        report
     }
 
     fn run_file(
@@ -160,6 +169,10 @@ impl Batch {
     pub(crate) fn cancelled(&self) -> bool {
         self.cancel.load(Relaxed)
     }
+}
+
+fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
+    shared.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Under a cap on address space, the stacks of all threads may not fit. Fewer then do the work.

@@ -1,5 +1,6 @@
 //! `bounds`: the certified range and round-off error of every function that is no property.
 
+mod join;
 mod origin;
 mod wording;
 
@@ -8,7 +9,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Instant;
 
 use floatproof_engine::{Options, bounds as engine};
-use floatproof_ir::FunctionId;
+use floatproof_ir::{FunctionId, Severity};
 use rayon::prelude::*;
 
 use crate::range::Ranges;
@@ -66,17 +67,21 @@ impl Bounder<'_> {
             match unit.refusal(entry) {
                 _ if !self.batch.shard.holds(position + number) => {}
                 Some(why) if unit.is_ill_typed() => report.problems.push(unit.not_run(entry, &why)),
-                refusal => work.push((ids, blank, refusal)),
+                _ => work.push((entry, ids, blank)),
             }
         }
         let (wanted, unit) = (work.len(), &*unit);
-        let result = |(ids, blank, refusal): (Vec<_>, _, _)| match refusal {
-            Some(why) => Some(unchecked(blank, why)),
-            None => self.bound(unit, ids[0], blank),
+        let result = |(entry, ids, blank): (_, Vec<_>, _)| match unit.refusal(entry) {
+            Some(why) => Some((entry, unchecked(blank, why))),
+            None => Some((entry, self.all_instances(unit, entry, &ids, &blank)?)),
         };
-        report.bounds = work.into_par_iter().with_max_len(1).filter_map(result).collect();
+        let results: Vec<_> = work.into_par_iter().with_max_len(1).filter_map(result).collect();
+        report.unfinished = wanted - results.len();
+        let (left_out, kept): (Vec<_>, Vec<_>) =
+            results.into_iter().partition(|(entry, bound)| is_left_out(unit, *entry, bound));
+        report.bounds = kept.into_iter().map(|(_, bound)| bound).collect();
         report.functions = Some(report.bounds.len());
-        report.unfinished = wanted - report.bounds.len();
+        report.problems.extend(left_out.iter().map(|(entry, _)| left_out_warning(unit, *entry)));
         report
     }
 
@@ -111,12 +116,28 @@ impl Bounder<'_> {
         (ids, blank)
     }
 
-    /// The result for one function, unless the run was interrupted.
-    fn bound(&self, unit: &Unit, id: FunctionId, blank: Bound) -> Option<Bound> {
+    /// The result for one function, whose instances share its effort, unless it was interrupted.
+    fn all_instances(
+        &self,
+        unit: &Unit,
+        entry: EntryId,
+        ids: &[FunctionId],
+        blank: &Bound,
+    ) -> Option<Bound> {
+        let mut options = self.options.clone();
+        options.effort /= ids.len() as f64;
+        options.timeout = options.timeout.map(|timeout| timeout / ids.len() as u32);
+        let parts = ids.iter().map(|&id| self.bound(unit, id, &options, blank.clone()));
+        let joined = join::join(&unit[entry], parts.collect::<Option<_>>()?);
+        self.batch.progress.properties.fetch_add(1, Relaxed);
+        Some(joined)
+    }
+
+    fn bound(&self, unit: &Unit, id: FunctionId, options: &Options, blank: Bound) -> Option<Bound> {
         (!self.batch.cancelled()).then_some(())?;
         let start = Instant::now();
         let described = catch_unwind(AssertUnwindSafe(|| {
-            let bounds = engine::compute(&unit.program, id, &self.options)?;
+            let bounds = engine::compute(&unit.program, id, options)?;
             Ok(wording::describe(unit, id, bounds, blank.clone()))
         }));
         let described = described
@@ -124,7 +145,6 @@ impl Bounder<'_> {
         let mut bound = described.unwrap_or_else(|reason| unchecked(blank, reason));
         bound.explanation.retain(|_| self.settings.explain);
         bound.seconds = start.elapsed().as_secs_f64();
-        self.batch.progress.properties.fetch_add(1, Relaxed);
         (!self.batch.cancelled()).then_some(bound)
     }
 
@@ -134,6 +154,19 @@ impl Bounder<'_> {
         }
         self.ranges.unused("function")
     }
+}
+
+/// Most files of a programming language hold functions that are not numerical. Unless the user
+/// names one, it is no failure that it cannot be lowered.
+fn is_left_out(unit: &Unit, entry: EntryId, bound: &Bound) -> bool {
+    let is_unlowered = unit.checked.is_none() && unit[entry].obstacle.is_some();
+    bound.is_unchecked && is_unlowered && !unit.named.contains(&entry)
+}
+
+fn left_out_warning(unit: &Unit, entry: EntryId) -> Problem {
+    let (name, why) = (&unit[entry].header.name, unit.blocked(entry).unwrap_or_default());
+    let problem = Problem::in_file(&unit.path, format!("left out `{name}`: {why}"));
+    Problem { severity: Severity::Warning, ..problem }
 }
 
 fn unchecked(blank: Bound, reason: String) -> Bound {

@@ -1,14 +1,15 @@
 //! `check`: types, shapes and precisions only.
 
-use floatproof_lang::Header;
+use floatproof_lang::{Entry, Obstacle, Results};
 
 use crate::unit::{Demand, EntryId, Unit, Wanted};
-use crate::{Batch, Problem, Report, Signature};
+use crate::{Batch, Label, Problem, Report, Signature};
 
-/// Reads and type-checks the files, and runs nothing. With `signatures`, it lists each function's.
+/// Reads and type-checks the files, and runs nothing. With `signatures`, it lists each function's,
+/// and what keeps a function from being lowered.
 pub fn run(batch: &Batch, signatures: bool) -> Report {
     let wanted = if signatures { Wanted::All } else { Wanted::Properties };
-    let demand = Demand { wanted, shapes: true, ..Demand::PROPERTIES };
+    let demand = Demand { wanted, results: Results::Whole, shapes: true, ..Demand::PROPERTIES };
     let mut report = batch.run(demand, |position, unit| {
         if !batch.shard.holds(position) {
             return Report::default();
@@ -19,17 +20,26 @@ pub fn run(batch: &Batch, signatures: bool) -> Report {
     report.run.command = "check";
     report.functions.get_or_insert(0);
     if batch.file_count() == 0 && report.errors().next().is_none() {
-        report.problems.push(Problem::general("no FPCore file was found"));
+        report.problems.push(Problem::general("no FPCore or Python file was found"));
     }
     report
 }
 
+/// Errors in FPCore are listed as such, so a function that has one is left out here.
 fn list(unit: &Unit) -> Vec<Signature> {
-    let signature = |&entry: &EntryId| {
-        let text = unit.checked.as_ref()?.signature(unit[entry].instances.first()?.id);
-        let Header { name, span, .. } = &unit[entry].header;
-        let (file, line) = (unit.path.clone(), unit.source.line(*span));
-        Some(Signature { file, line, function: name.clone(), text })
+    let signature = |&id: &EntryId| {
+        let Entry { header, instances, obstacle, guesses, .. } = &unit[id];
+        (unit.checked.is_none() || !instances.is_empty()).then_some(())?;
+        let label =
+            |it: &Obstacle| Label { place: unit.source.place(it.span), text: it.reason.clone() };
+        Some(Signature {
+            file: unit.path.clone(),
+            line: unit.source.line(header.span),
+            function: header.name.clone(),
+            text: instances.first().map(|instance| unit.signature(instance)).unwrap_or_default(),
+            obstacle: obstacle.as_ref().map(label),
+            guesses: guesses.clone(),
+        })
     };
     unit.selected.iter().filter_map(signature).collect()
 }

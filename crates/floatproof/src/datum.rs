@@ -8,7 +8,6 @@ use crate::language::Notation;
 use crate::{Shown, numeral};
 
 /// A [`Layout`] with its choices made and its positions filled.
-#[expect(dead_code, reason = "no language names its types yet")]
 pub(crate) enum Datum<'l> {
     /// A number or a boolean; in FPCore, also a tensor of them.
     Plain {
@@ -31,6 +30,11 @@ impl<'l> Datum<'l> {
     /// The argument that `layout` makes of a function's inputs.
     pub fn argument(layout: &'l Layout, function: &Function, values: &[Value]) -> Self {
         Self::new(layout, values, &|_, at| numeral::precision_of(&function.parameters[at]))
+    }
+
+    /// A boolean, or the value of a statement.
+    pub fn untyped(value: Value) -> Self {
+        Self::Plain { type_name: "", value, precision: Precision::Real }
     }
 
     /// `precision` is told a scalar's type name and position.
@@ -81,7 +85,10 @@ impl<'l> Datum<'l> {
                 Shown::List(items.iter().map(|item| item.shown(notation)).collect())
             }
             Self::Record { fields, .. } => Shown::Record(
-                fields.iter().map(|(name, it)| (name.to_string(), it.shown(notation))).collect(),
+                fields
+                    .iter()
+                    .map(|(name, it)| (notation.field(name), it.shown(notation)))
+                    .collect(),
             ),
         }
     }

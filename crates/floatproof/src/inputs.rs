@@ -39,6 +39,8 @@ pub(crate) struct Job {
     pub path: PathBuf,
     /// Whether the file was also named as a whole.
     pub whole: bool,
+    /// Whether a target names the file itself, and not just a folder above it.
+    pub is_named: bool,
     pub functions: Vec<String>,
 }
 
@@ -66,7 +68,7 @@ impl Inputs {
                     let message = "this is a folder, and `::FUNCTION` needs a file";
                     inputs.problems.push(Problem::in_file(path, message));
                 }
-                (false, _) => inputs.add_file(path.clone(), function.clone()),
+                (false, _) => inputs.add_file(path.clone(), function.clone()).is_named = true,
             }
         }
         inputs
@@ -77,7 +79,7 @@ impl Inputs {
         self.positions.contains_key(&identity(path))
     }
 
-    fn add_file(&mut self, path: PathBuf, function: Option<String>) {
+    fn add_file(&mut self, path: PathBuf, function: Option<String>) -> &mut Job {
         let job = match self.positions.entry(identity(&path)) {
             Entry::Occupied(entry) => &mut self.jobs[*entry.get()],
             Entry::Vacant(entry) => {
@@ -87,6 +89,7 @@ impl Inputs {
         };
         job.whole |= function.is_none();
         job.functions.extend(function.filter(|name| !job.functions.contains(name)));
+        job
     }
 
     fn add_folder(&mut self, folder: &Path, is_wanted: &dyn Fn(&Path) -> bool) {
@@ -100,11 +103,11 @@ impl Inputs {
             }
         }
         files.sort_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
-        files.into_iter().for_each(|path| self.add_file(path, None));
+        files.into_iter().for_each(|path| _ = self.add_file(path, None));
         if foreign > 0 {
             let files = counted(foreign, "file");
             let message =
-                format!("left out {files} of Python, Rust or C: only FPCore is supported");
+                format!("left out {files} of Rust or C: only FPCore and Python are supported");
             let problem = Problem::in_file(folder, message);
             self.problems.push(Problem { severity: Severity::Warning, ..problem });
         }
@@ -121,7 +124,10 @@ fn walk(folder: &Path) -> ignore::Walk {
         .require_git(in_repository)
         .parents(in_repository)
         .git_global(in_repository)
-        .filter_entry(|entry| entry.file_name() != ".git")
+        .filter_entry(|entry| {
+            let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
+            entry.file_name() != ".git" && !(is_folder && language::is_foreign(entry.path()))
+        })
         .build()
 }
 

@@ -1,21 +1,22 @@
 //! The one place where a file's language is chosen, and what each language must give.
 
 mod fpcore;
+mod python;
 
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use std::sync::Arc;
 
-use floatproof_ir::{Checked, FunctionId, Value};
-use floatproof_lang::{Module, Request};
+use floatproof_ir::{Checked, FunctionId, Severity, Value};
+use floatproof_lang::{Layout, Module, Request};
+use floatproof_num::Precision;
 
 use crate::datum::Datum;
 use crate::replay::Replayer;
 use crate::unit::{EntryId, Unit};
-use crate::{InvalidOption, Shown};
+use crate::{InvalidOption, Problem, Shown, eval};
 
-const OTHER_LANGUAGES: [(&str, &str); 4] =
-    [("py", "Python"), ("rs", "Rust"), ("c", "C"), ("h", "C")];
+const OTHER_LANGUAGES: [(&str, &str); 3] = [("rs", "Rust"), ("c", "C"), ("h", "C")];
 
 /// How source files are read and run.
 #[derive(Clone, Debug, Default)]
@@ -48,9 +49,22 @@ impl FromStr for TypeChoice {
     }
 }
 
+impl TypeChoice {
+    /// What to say if no function has such a parameter.
+    pub(crate) fn unused(&self) -> Problem {
+        let message = format!("the type `{}={}` matches no parameter", self.name, self.annotation);
+        Problem { severity: Severity::Warning, ..Problem::general(message) }
+    }
+}
+
 pub(crate) trait Language: Send + Sync {
     /// Reads a file and lowers what is wanted. With `shapes`, it makes the static checks too.
     fn load(&self, path: &Path, request: &Request<'_>, shapes: bool) -> Loaded;
+
+    /// False only if the file has no property, and is not worth reading for its errors.
+    fn may_hold_property(&self, _path: &Path) -> bool {
+        true
+    }
 
     fn notation(&self) -> &'static dyn Notation;
 
@@ -59,6 +73,11 @@ pub(crate) trait Language: Send + Sync {
 
     /// What runs the file's functions, unless the reference interpreter is all that there is.
     fn replayer(&self, _path: &Path) -> Option<Box<dyn Replayer>> {
+        None
+    }
+
+    /// The interpreter or compiler that was needed in this run, and could not be had.
+    fn missing_tool(&self) -> Option<Problem> {
         None
     }
 }
@@ -76,36 +95,63 @@ pub(crate) trait Notation: Sync {
     /// The shortest text that [`Self::read`] takes for this value.
     fn write(&self, datum: &Datum<'_>) -> String;
 
-    /// What JSON has for the text of a [`floatproof_lang::Layout::Fixed`].
+    /// What JSON has for the text of a [`Layout::Fixed`].
     fn fixed(&self, text: &str) -> Shown {
         Shown::Text(text.into())
     }
 
+    /// What JSON has for the name of a record's field.
+    fn field(&self, name: &str) -> String {
+        name.into()
+    }
+
+    /// The precision of the numbers of a type.
+    fn precision(&self, _type_name: &str) -> Precision {
+        Precision::Real
+    }
+
+    fn type_of(&self, _layout: &Layout) -> String {
+        "?".into()
+    }
+
     /// The instance and the inputs that some `VALUE` or `NAME=VALUE` texts stand for.
-    fn read(&self, unit: &Unit, entry: EntryId, texts: &[String]) -> Result<Call, String>;
+    fn read(&self, unit: &Unit, entry: EntryId, texts: &[String]) -> Result<Call, String> {
+        eval::fit::read(unit, entry, texts)
+    }
 }
 
 pub(crate) type Call = (FunctionId, Vec<Value>);
 
 /// The front ends of one run, with what they share between its files.
 pub(crate) struct Languages {
-    fpcore: Arc<dyn Language>,
+    python: Arc<dyn Language>,
 }
 
 impl Languages {
-    pub fn new(_setup: &Setup) -> Self {
-        Self { fpcore: Arc::new(fpcore::Fpcore) }
+    pub fn new(setup: &Setup) -> Self {
+        Self { python: Arc::new(python::Python::new(setup)) }
     }
 
     /// A file of no known language goes to FPCore, which says why it cannot be read.
-    pub fn of(&self, _path: &Path) -> Arc<dyn Language> {
-        self.fpcore.clone()
+    pub fn of(&self, path: &Path) -> Arc<dyn Language> {
+        if python::has_extension(path) { self.python.clone() } else { Arc::new(fpcore::Fpcore) }
+    }
+
+    /// Each is an error if the command is to run the user's code, and else a warning.
+    pub fn missing_tools(&self, runs_code: bool) -> impl Iterator<Item = Problem> {
+        let severity = if runs_code { Severity::Unsupported } else { Severity::Warning };
+        self.python.missing_tool().into_iter().map(move |problem| Problem { severity, ..problem })
     }
 }
 
 /// Whether a file is in a language that is supported.
-pub(crate) fn is_source(path: &Path) -> bool {
-    fpcore::has_extension(path)
+pub fn is_source(path: &Path) -> bool {
+    fpcore::has_extension(path) || python::has_extension(path)
+}
+
+/// Whether a folder holds others' code, which a walk leaves out even if git would not.
+pub(crate) fn is_foreign(folder: &Path) -> bool {
+    python::is_foreign(folder)
 }
 
 /// The name of a file's language, if it is known and not supported.

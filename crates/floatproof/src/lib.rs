@@ -44,7 +44,7 @@ pub use document::{Annotation, Document, Level};
 pub use floatproof_engine::{Method, Mode, Options, Smt};
 pub use floatproof_ir::Severity;
 pub use inputs::{Inputs, Target};
-pub use language::{Setup, TypeChoice};
+pub use language::{Setup, TypeChoice, is_source};
 pub use range::Range;
 pub use report::{
     Bound, Cause, Check, Counterexample, Defect, Evaluation, Figure, Finding, Fix, Hazard,

@@ -1,17 +1,21 @@
 //! `prove`: proves or refutes every property.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
+mod instance;
+mod join;
+mod schedule;
+
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::time::Instant;
 
-use floatproof_engine::{self as engine, Options, Outcome};
-use floatproof_ir::{FunctionId, Severity, Value};
-use rayon::prelude::*;
+use floatproof_engine::Options;
+use floatproof_ir::Severity;
 
+use self::join::join;
+use self::schedule::Schedule;
 use crate::range::Ranges;
 use crate::unit::{Demand, EntryId, Unit};
-use crate::{Batch, Finding, Problem, Range, Report, Verdict, validate};
+use crate::{Batch, Finding, Problem, Range, Report, Verdict};
 
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
@@ -23,6 +27,8 @@ pub struct Settings {
     pub require_proof: bool,
     /// Whether findings keep the solver's explanation.
     pub explain: bool,
+    /// Whether it is forbidden to run the user's code.
+    pub no_replay: bool,
 }
 
 pub fn run(batch: &Batch, settings: &Settings) -> Report {
@@ -33,7 +39,8 @@ pub fn run(batch: &Batch, settings: &Settings) -> Report {
     }
     let (ranges, found_any) = (Ranges::new(&settings.ranges), AtomicBool::new(false));
     let prover = Prover { batch, settings, ranges, found_any };
-    let mut report = batch.run(Demand::PROPERTIES, |position, unit| prover.file(position, unit));
+    let demand = Demand { runs_code: !settings.no_replay, ..Demand::PROPERTIES };
+    let mut report = batch.run(demand, |position, unit| prover.file(position, unit));
     (report.run.command, report.require_proof) = ("prove", settings.require_proof);
     report.run.slice.iter_mut().for_each(|slice| slice.is_by_file = settings.options.first);
     if let Some(name) = settings.options.smt.missing() {
@@ -57,25 +64,29 @@ struct Prover<'a> {
 impl Prover<'_> {
     fn file(&self, position: usize, unit: &mut Unit) -> Report {
         let mut report = Report::default();
-        let mut runnable = Vec::new();
+        let (mut runnable, mut ranges) = (Vec::new(), HashMap::new());
         for (number, entry) in self.properties(unit).into_iter().enumerate() {
             let ids = unit.ids(entry);
-            let ranges = self.ranges.narrow(unit, &ids);
+            let narrowed = self.ranges.narrow(unit, &ids);
             // `--first` ties the properties of a file together, so they stay in one shard.
             let number = if self.settings.options.first { 0 } else { number };
-            if !self.batch.shard.holds(position + number) {
-                continue;
-            }
-            let finding = Finding { ranges, ..Finding::unchecked(unit, entry) };
             match unit.refusal(entry) {
-                None => runnable.push((ids[0], finding)),
-                Some(refusal) => not_run(unit, entry, refusal, finding, &mut report),
+                _ if !self.batch.shard.holds(position + number) => {}
+                None => runnable.push(entry),
+                Some(refusal) => not_run(unit, entry, refusal, &mut report),
             }
+            ranges.insert(entry, narrowed);
         }
-        let wanted = runnable.len();
-        let decided = self.decide(position, unit, runnable, &mut report.problems);
-        report.unfinished = wanted - decided.len();
-        report.findings.extend(decided);
+        let mut decided = self.decide(position, unit, &runnable, &mut report);
+        decided.sort_by_key(|(entry, _)| *entry);
+        report.unfinished = runnable.len() - decided.len();
+        for (entry, finding) in decided {
+            let place = finding
+                .place
+                .filter(|_| matches!(finding.verdict, Verdict::Vacuous | Verdict::Unchecked));
+            let ranges = ranges.remove(&entry).unwrap_or_default();
+            report.findings.push(Finding { ranges, place, ..finding });
+        }
         report.findings.sort_by_key(|finding| finding.line);
         report
     }
@@ -94,62 +105,37 @@ impl Prover<'_> {
     }
 
     /// The findings of the properties that were not interrupted.
+    ///
+    /// Those with one instance share a schedule. The instances of any other have their own, in
+    /// which they share its samples and its effort, and the first to be refuted ends the rest.
     fn decide(
         &self,
         position: usize,
         unit: &Unit,
-        work: Vec<(FunctionId, Finding)>,
-        problems: &mut Vec<Problem>,
-    ) -> Vec<Finding> {
-        if work.is_empty() {
-            return Vec::new();
-        }
+        entries: &[EntryId],
+        report: &mut Report,
+    ) -> Vec<(EntryId, Finding)> {
         let mut options = self.settings.options.clone();
         options.cancel = self.batch.cancel.clone();
         options.emit_smt = options.emit_smt.map(|to| query_prefix(&to, position, &unit.path));
-        let ids: Vec<_> = work.iter().map(|(id, _)| *id).collect();
-        let finished = |_| _ = self.batch.progress.properties.fetch_add(1, Relaxed);
-        let outcomes = engine::decide(&unit.program, &ids, &options, &finished);
-        problems.extend(outcomes.iter().find_map(|o| o.problem.clone()).map(Problem::general));
-        let pairs = work.into_par_iter().zip(outcomes);
-        pairs.filter_map(|((id, blank), outcome)| self.conclude(unit, id, blank, outcome)).collect()
-    }
-
-    fn conclude(
-        &self,
-        unit: &Unit,
-        id: FunctionId,
-        blank: Finding,
-        outcome: Outcome,
-    ) -> Option<Finding> {
-        let Outcome {
-            verdict, mut message, span, samples, assumptions, timed_out, seconds, ..
-        } = outcome;
-        if let Some(span) = span {
-            message += &format!(" ({})", unit.source.mention(span));
+        let (single, several): (Vec<EntryId>, Vec<_>) =
+            entries.iter().partition(|&&entry| unit[entry].instances.len() == 1);
+        let progress = || _ = self.batch.progress.properties.fetch_add(1, Relaxed);
+        let schedule = Schedule { unit, settings: self.settings, options, progress: &progress };
+        let parts = schedule.run(&single, &mut report.problems);
+        let joined = single.iter().zip(parts).map(|(&it, part)| (it, join(&unit[it], vec![part])));
+        let mut decided: Vec<_> = joined.filter_map(|(it, finding)| Some((it, finding?))).collect();
+        for entry in several {
+            let is_refuted = |(_, finding): &(_, Finding)| finding.verdict == Verdict::Refuted;
+            let finding = if self.settings.options.first && decided.iter().any(is_refuted) {
+                Some(instance::skipped(unit, entry))
+            } else {
+                join(&unit[entry], schedule.shared_by(entry).run(&[entry], &mut report.problems))
+            };
+            decided.extend(finding.map(|finding| (entry, finding)));
+            progress();
         }
-        let explanation = if self.settings.explain { outcome.explanation } else { Vec::new() };
-        let finding =
-            Finding { message, samples, assumptions, explanation, timed_out, seconds, ..blank };
-        let (verdict, method) = match verdict {
-            engine::Verdict::Interrupted => return None,
-            engine::Verdict::Refuted(method, inputs) => {
-                return Some(refuted(
-                    unit,
-                    id,
-                    inputs,
-                    Finding { method: Some(method), ..finding },
-                ));
-            }
-            engine::Verdict::Proved(method) => (Verdict::Proved, Some(method)),
-            engine::Verdict::Tested => (Verdict::Tested, Some(engine::Method::Sampler)),
-            engine::Verdict::Vacuous => (Verdict::Vacuous, Some(engine::Method::Solver)),
-            engine::Verdict::Unchecked => (Verdict::Unchecked, None),
-            engine::Verdict::Skipped => (Verdict::Skipped, None),
-        };
-        let place = matches!(verdict, Verdict::Vacuous | Verdict::Unchecked)
-            .then(|| unit.source.place(span.unwrap_or(unit.program[id].span)));
-        Some(Finding { verdict, method, place, ..finding })
+        decided
     }
 
     fn report_absences(&self, report: &mut Report) {
@@ -166,30 +152,17 @@ const NAMING: &str = "a property is a function whose name starts with `prop_`";
 
 /// A type error is a finding about the user's code, and so is what it keeps from running.
 /// Any other obstacle means that the job could not be done.
-fn not_run(unit: &Unit, entry: EntryId, refusal: String, finding: Finding, report: &mut Report) {
+fn not_run(unit: &Unit, entry: EntryId, refusal: String, report: &mut Report) {
     if unit.is_ill_typed() {
         report.problems.push(unit.not_run(entry, &refusal));
     } else {
         let span = unit[entry].obstacle.as_ref().map_or(unit[entry].header.span, |it| it.span);
         let place = Some(unit.source.place(span));
-        report.findings.push(Finding { message: refusal, place, ..finding });
-    }
-}
-
-/// A counterexample is reported only if it fails again here.
-fn refuted(unit: &Unit, id: FunctionId, inputs: Vec<Value>, finding: Finding) -> Finding {
-    let start = Instant::now();
-    let confirmed = catch_unwind(AssertUnwindSafe(|| validate::confirm(unit, id, inputs)));
-    let seconds = finding.seconds + start.elapsed().as_secs_f64();
-    match confirmed {
-        Ok(Some((message, counterexample))) => {
-            let (verdict, counterexample) = (Verdict::Refuted, Some(counterexample));
-            Finding { verdict, message, counterexample, seconds, ..finding }
-        }
-        _ => {
-            let message = "internal error: a counterexample could not be reproduced".into();
-            Finding { message, method: None, seconds, ..finding }
-        }
+        report.findings.push(Finding {
+            message: refusal,
+            place,
+            ..Finding::unchecked(unit, entry)
+        });
     }
 }
 

@@ -56,3 +56,13 @@ pub fn counted(count: impl TryInto<u64>, noun: &str) -> String {
         (count, None) => format!("{count} {noun}s"),
     }
 }
+
+/// Some labels of instances in a list, such as `n = 1, 2` or `(n = 1, m = 1), (n = 2, m = 3)`.
+pub fn labelled(labels: &[&str]) -> String {
+    if labels.iter().any(|label| label.contains(',')) {
+        return format!("({})", labels.join("), ("));
+    }
+    let name = labels.first().and_then(|first| first.split_inclusive("= ").next()).unwrap_or("");
+    let later = labels.iter().skip(1).map(|label| label.strip_prefix(name).unwrap_or(label));
+    labels.iter().take(1).copied().chain(later).collect::<Vec<_>>().join(", ")
+}

@@ -1,14 +1,18 @@
 //! Runs the user's code with its language's own tools.
 
-#![expect(dead_code, reason = "no language has a replayer yet")]
+mod process;
+mod sample;
+mod trial;
 
 use std::path::PathBuf;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use floatproof_ir::{FailureKind, FunctionId, Value};
-use floatproof_lang::{Argument, Header};
 
+pub(crate) use self::process::{Process, Silence};
+pub(crate) use self::sample::Sampled;
+pub(crate) use self::trial::Trial;
 use crate::unit::Unit;
 
 /// How long one call may take, unless the caller knows better.
@@ -30,8 +34,9 @@ pub(crate) trait Replayer: Send + Sync {
 /// Some calls of one function.
 #[derive(Clone, Copy)]
 pub(crate) struct Calls<'a> {
-    pub function: &'a Header,
-    pub arguments: &'a [Argument],
+    pub unit: &'a Unit,
+    /// Its instance says how to make the arguments.
+    pub id: FunctionId,
     /// For each call, the scalars that the arguments' layouts count.
     pub inputs: &'a [Vec<Value>],
     /// Whether a run that reaches no assertion must be told from one that passes.
@@ -68,6 +73,20 @@ pub(crate) struct Failure {
     pub stack: Vec<(PathBuf, usize)>,
 }
 
+impl Outcome {
+    /// A crash counts as undefined behaviour.
+    pub fn into_failure(self) -> Option<Failure> {
+        match self {
+            Self::Failed(failure) => Some(failure),
+            Self::Crashed(how) => {
+                let (message, stack) = Default::default();
+                Some(Failure { kind: FailureKind::Undefined(how), message, stack })
+            }
+            _ => None,
+        }
+    }
+}
+
 impl<'a> Calls<'a> {
     pub fn new(
         unit: &'a Unit,
@@ -75,13 +94,13 @@ impl<'a> Calls<'a> {
         inputs: &'a [Vec<Value>],
         cancel: &'a AtomicBool,
     ) -> Self {
-        let (function, arguments) = (&unit.entry_of(id).header, &unit.instance(id).arguments[..]);
         let (patience, time) = (PATIENCE, PATIENCE);
-        Self { function, arguments, inputs, is_watched: false, patience, time, cancel }
+        Self { unit, id, inputs, is_watched: false, patience, time, cancel }
     }
 }
 
 /// Runs one input, unless the file's language has no replayer.
+#[expect(dead_code, reason = "only properties are replayed yet")]
 pub(crate) fn once(
     unit: &Unit,
     id: FunctionId,

@@ -65,10 +65,21 @@ impl Source {
         self.place(span).mention()
     }
 
-    #[expect(dead_code, reason = "nothing quotes a whole span yet")]
     pub fn text(&self, span: Span) -> &str {
         let (file, Span { start, end }) = self.sources.locate(span);
         self.files[file].file.text.get(start as usize..end as usize).unwrap_or_default()
+    }
+
+    /// The span of a line less its indentation, if `path` leads to one of the files.
+    pub fn find_line(&self, path: &Path, line: usize) -> Option<Span> {
+        let wanted = path.canonicalize().ok()?;
+        let is_wanted =
+            |lines: &&Lines| lines.file.path.canonicalize().is_ok_and(|it| it == wanted);
+        let lines = self.files.iter().find(is_wanted)?;
+        let start = *lines.starts().get(line.checked_sub(1)?)?;
+        let text = lines.file.text[start as usize..].lines().next()?;
+        let end = self.sources.clone().add(&lines.file)? + start + text.len() as u32;
+        Some(Span { start: end - text.trim_start().len() as u32, end })
     }
 
     pub fn place(&self, span: Span) -> Place {

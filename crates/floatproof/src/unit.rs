@@ -3,11 +3,11 @@
 use std::collections::HashMap;
 use std::ops::Index;
 use std::path::PathBuf;
-use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, OnceLock};
 
 use floatproof_ir::{Checked, Diagnostic, Function, FunctionId, Program, Severity};
-use floatproof_lang::{Entry, Header, Instance, Module, Request, Results};
+use floatproof_lang::{Argument, Entry, Header, Instance, Module, Request, Results};
 use floatproof_num::Precision;
 
 use crate::inputs::Job;
@@ -25,6 +25,8 @@ pub(crate) struct Demand {
     pub results: Results,
     /// Whether to check shapes and precisions too.
     pub shapes: bool,
+    /// Whether the command will run the user's code, and so cannot do without the tools for that.
+    pub runs_code: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,8 +38,12 @@ pub(crate) enum Wanted {
 }
 
 impl Demand {
-    pub const PROPERTIES: Self =
-        Self { wanted: Wanted::Properties, results: Results::Numbers, shapes: false };
+    pub const PROPERTIES: Self = Self {
+        wanted: Wanted::Properties,
+        results: Results::Numbers,
+        shapes: false,
+        runs_code: false,
+    };
     pub const FUNCTIONS: Self = Self { wanted: Wanted::Functions, ..Self::PROPERTIES };
 
     fn wants(self, header: &Header) -> bool {
@@ -74,7 +80,7 @@ pub(crate) struct Unit {
     pub checked: Option<Checked>,
     /// For each function, its entry and its position among that one's instances.
     owners: HashMap<FunctionId, (EntryId, usize)>,
-    replayer: Option<Box<dyn Replayer>>,
+    replayer: OnceLock<Option<Box<dyn Replayer>>>,
     loader: Loader,
 }
 
@@ -88,6 +94,9 @@ impl Index<EntryId> for Unit {
 
 impl Loader {
     pub fn load(self, job: &Job) -> Unit {
+        if self.passes_over(job) {
+            return Unit::new(job, Loaded::default(), self);
+        }
         let Self { language, setup, demand, cancel } = &self;
         let wanted = |header: &Header| {
             demand.wants(header) && (job.whole || job.functions.contains(&header.name))
@@ -100,8 +109,16 @@ impl Loader {
             overlays: &setup.overlays,
             cancel,
         };
-        let loaded = language.load(&job.path, &request, demand.shapes);
-        Unit::new(job, loaded, self.clone())
+        Unit::new(job, language.load(&job.path, &request, demand.shapes), self.clone())
+    }
+
+    /// Whether a file that was found in a folder has nothing for the command.
+    fn passes_over(&self, job: &Job) -> bool {
+        let wants_only_properties = self.demand.wanted == Wanted::Properties && !self.demand.shapes;
+        wants_only_properties
+            && !job.is_named
+            && self.setup.overlays.is_empty()
+            && !self.language.may_hold_property(&job.path)
     }
 }
 
@@ -122,7 +139,7 @@ impl Unit {
             language: loader.language.clone(),
             problems: diagnostics.into_iter().map(problem).collect(),
             owners: owners.collect(),
-            replayer: loader.language.replayer(&job.path),
+            replayer: OnceLock::new(),
             selected: Vec::new(),
             named: Vec::new(),
             source,
@@ -198,7 +215,7 @@ impl Unit {
     }
 
     pub fn replayer(&self) -> Option<&dyn Replayer> {
-        self.replayer.as_deref()
+        self.replayer.get_or_init(|| self.language.replayer(&self.path)).as_deref()
     }
 
     /// A problem that points at a function's name.
@@ -244,7 +261,33 @@ impl Unit {
     pub fn returns_numbers(&self, entry: EntryId) -> bool {
         // Where the program has the source's types, it also has its functions, in order.
         let returns_truth = |checked: &Checked| checked.returns_truth(FunctionId(entry.0 as u32));
-        !self[entry].header.is_property && !self.checked.as_ref().is_some_and(returns_truth)
+        let Entry { header, instances, obstacle, .. } = &self[entry];
+        let has_none = instances.is_empty() && obstacle.is_none();
+        !header.is_property && !self.checked.as_ref().map_or(has_none, returns_truth)
+    }
+
+    /// Such as `(x: float, p: Place)`, with the type of the result if that is known.
+    pub fn signature(&self, instance: &Instance) -> String {
+        if let Some(checked) = &self.checked {
+            return checked.signature(instance.id);
+        }
+        let type_of = |layout| self.language.notation().type_of(layout);
+        let arguments =
+            instance.arguments.iter().map(|it| format!("{}: {}", it.name, type_of(&it.layout)));
+        let result = instance.result.as_ref().map(|layout| format!(" -> {}", type_of(layout)));
+        format!("({}){}", arguments.collect::<Vec<_>>().join(", "), result.unwrap_or_default())
+    }
+
+    /// Whether some function that was lowered has the parameter `x` or `FUNCTION.x`, or might.
+    pub fn takes(&self, name: &str) -> bool {
+        self.entries.iter().any(|entry| {
+            let qualified =
+                name.strip_prefix(&entry.header.name).and_then(|it| it.strip_prefix('.'));
+            let is_named = |it: &Argument| it.name == name || Some(&*it.name) == qualified;
+            let has_it = |instance: &Instance| instance.arguments.iter().any(is_named);
+            self.checked.is_none()
+                && entry.instances.first().map_or(entry.obstacle.is_some(), has_it)
+        })
     }
 
     /// The precision of the numbers in a function's result, if it is known.

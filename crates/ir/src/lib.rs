@@ -7,6 +7,7 @@ mod diagnostic;
 mod diagnostic_list;
 mod interpreter;
 mod program;
+mod rewrite;
 mod value;
 mod walk;
 

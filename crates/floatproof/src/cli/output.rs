@@ -5,15 +5,13 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
-use floatproof::Inputs;
+use floatproof::{Inputs, is_source};
 
 /// What writes a report.
 pub type Writer<'a> = &'a dyn Fn(&mut dyn Write) -> io::Result<()>;
 
 /// Refuses, before any work is done, a file that the report must not or cannot replace.
 pub fn check(path: &Path, inputs: &Inputs) -> io::Result<()> {
-    let is_source =
-        |path: &Path| path.extension().is_some_and(|e| e.eq_ignore_ascii_case("fpcore"));
     if inputs.contains(path) || is_source(&resolved(path)) {
         return Err(io::Error::other("it is a source file"));
     }

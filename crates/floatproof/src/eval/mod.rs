@@ -1,6 +1,8 @@
 //! `eval`: runs one function on one input.
 
+pub(crate) mod fit;
 mod trace;
+mod written;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
@@ -8,10 +10,13 @@ use std::sync::Arc;
 use floatproof_ir::{FunctionId, Interpreter, Judgement, Severity, Stop, Value};
 use floatproof_lang::Results;
 
+use crate::datum::Datum;
 use crate::inputs::Job;
 use crate::language::Languages;
 use crate::unit::{Demand, EntryId, Loader, Unit, Wanted};
-use crate::{Evaluation, Problem, Report, Setup, Target, batch, numeral, validate};
+use crate::{
+    Evaluation, Problem, Report, Setup, Shown, Target, TypeChoice, batch, numeral, validate,
+};
 
 /// Runs the target's function: by default `main`, or else the last one of the file.
 ///
@@ -19,14 +24,23 @@ use crate::{Evaluation, Problem, Report, Setup, Target, batch, numeral, validate
 /// With `trace`, the report has every step beside its exact value.
 pub fn run(target: &Target, values: &[String], trace: bool, setup: &Setup) -> Report {
     let functions = target.function.iter().cloned().collect();
-    let job = Job { path: target.path.clone(), whole: target.function.is_none(), functions };
+    let job = Job {
+        path: target.path.clone(),
+        whole: target.function.is_none(),
+        is_named: true,
+        functions,
+    };
     let work = || {
-        let language = Languages::new(setup).of(&job.path);
-        let demand = Demand { wanted: Wanted::All, results: Results::Whole, shapes: false };
-        let (setup, cancel) = (Arc::new(setup.clone()), Arc::default());
-        let unit = Loader { language, setup, demand, cancel }.load(&job);
+        let languages = Languages::new(setup);
+        let language = languages.of(&job.path);
+        let demand = Demand { wanted: Wanted::All, results: Results::Whole, ..Demand::FUNCTIONS };
+        let cancel = Arc::default();
+        let unit = Loader { language, setup: Arc::new(setup.clone()), demand, cancel }.load(&job);
         let mut report = Report { files: 1, problems: unit.problems.clone(), ..Report::default() };
         report.run.command = "eval";
+        report.problems.extend(languages.missing_tools(false));
+        let unused = setup.types.iter().filter(|choice| !unit.takes(&choice.name));
+        report.problems.extend(unused.map(TypeChoice::unused));
         if let Err(problem) = evaluate(&unit, values, trace, &mut report) {
             report.problems.extend(problem.map(|problem| *problem));
         }
@@ -60,18 +74,29 @@ fn evaluate(
     let entry = choose(unit)?;
     let (id, inputs) = (unit.language.notation().read(unit, entry, texts))
         .map_err(|message| Some(Box::new(unit.problem_at(entry, message))))?;
+    let guessed =
+        |guess| Problem { severity: Severity::Warning, ..Problem::in_file(&unit.path, guess) };
+    report.problems.extend(unit[entry].guesses.iter().map(guessed));
     let function = &unit.program[id];
     let mut interpreter = Interpreter::new(&unit.program);
-    let covered = interpreter.covers(id, &inputs);
-    if covered != Some(true) && (function.is_property || function.precondition.is_some()) {
+    let covered = match interpreter.covers(id, &inputs) {
+        Some(true) if function.is_property => {
+            Some(interpreter.judge(id, &inputs) != Judgement::Unreached)
+        }
+        covered => covered,
+    };
+    // A precondition that was derived from the code is no part of a plain function's contract.
+    let has_contract = function.precondition.is_some() && unit.checked.is_some();
+    if covered != Some(true) && (function.is_property || has_contract) {
         report.problems.push(not_covered(unit, entry, covered));
     }
+    let before = interpreter.work();
     let result = interpreter.call(id, &inputs);
-    let work = interpreter.work();
+    let work = interpreter.work() - before;
     let holds = match &result {
         _ if !function.is_property || covered != Some(true) => None,
         Ok(Value::Bool(holds)) => Some(*holds),
-        Ok(_) => (interpreter.judge(id, &inputs) == Judgement::Holds).then_some(true),
+        Ok(_) => Some(true),
         Err(stop) => matches!(stop, Stop::Failed { .. }).then_some(false),
     };
     let failed = holds == Some(false) || matches!(result, Err(Stop::Failed { .. }));
@@ -79,12 +104,15 @@ fn evaluate(
         let place = Some(unit.source.place(stop.span()));
         report.problems.push(Problem { place, ..Problem::in_file(&unit.path, stop.to_string()) });
     }
+    let (value, written) = result.ok().map(|value| returned(unit, id, &value)).unzip();
     report.evaluation = Some(Evaluation {
         file: unit.path.clone(),
         line: unit.source.line(unit[entry].header.span),
         function: unit[entry].header.name.clone(),
         inputs: validate::named(unit, id, &inputs),
-        value: result.ok().map(|value| written(unit, id, &value)),
+        value,
+        written,
+        guesses: unit[entry].guesses.clone(),
         covered,
         holds,
         failure: failed.then(|| validate::explain(unit, id, &inputs, work)),
@@ -93,9 +121,19 @@ fn evaluate(
     Ok(())
 }
 
-fn written(unit: &Unit, id: FunctionId, value: &Value) -> crate::Shown {
-    let precision = unit.result_precision(id);
-    numeral::shown(value, &|number| numeral::result(number, precision))
+/// A result as JSON has it, and in the language's own notation.
+fn returned(unit: &Unit, id: FunctionId, value: &Value) -> (Shown, String) {
+    let notation = unit.language.notation();
+    if unit.checked.is_some() {
+        let precision = unit.result_precision(id);
+        let shown = numeral::shown(value, &|number| numeral::result(number, precision));
+        return (shown.clone(), shown.to_string());
+    }
+    let datum = match &unit.instance(id).result {
+        Some(layout) => Datum::new(layout, value.scalars(), &|name, _| notation.precision(name)),
+        None => Datum::untyped(Value::Unit),
+    };
+    (datum.shown(notation), notation.write(&datum))
 }
 
 fn not_covered(unit: &Unit, entry: EntryId, covered: Option<bool>) -> Problem {
@@ -104,6 +142,7 @@ fn not_covered(unit: &Unit, entry: EntryId, covered: Option<bool>) -> Problem {
         None => format!("cannot tell whether the precondition of `{name}` covers this input"),
         Some(_) => format!("`{name}` does not cover this input"),
     };
-    let help = Some("a covered input is finite, and meets the precondition".into());
+    let help =
+        Some("a covered input is finite, meets the precondition, and reaches an assertion".into());
     Problem { severity: Severity::Warning, help, ..unit.problem_at(entry, message) }
 }

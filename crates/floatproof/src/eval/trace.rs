@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use floatproof_ir::{Action, FunctionId, Interpreter, Shadowed, Span, Step, Value};
 use floatproof_num::{Context, Format, Number, Op};
 
+use crate::datum::Datum;
 use crate::unit::Unit;
 use crate::{TraceRow, numeral};
 
@@ -76,7 +77,8 @@ impl Entry {
     }
 
     fn row(&self, unit: &Unit) -> TraceRow {
-        let truth = |holds: bool| if holds { "TRUE" } else { "FALSE" }.to_string();
+        let truth =
+            |holds: bool| unit.language.notation().write(&Datum::untyped(Value::Bool(holds)));
         let (value, exact, ulps) = match &self.outcome {
             Outcome::Bool(holds, exact) => (truth(*holds), exact.map(truth), None),
             Outcome::Number(Shadowed { value, exact, .. }, context) => {

@@ -78,8 +78,10 @@ fn read(path: &Path) -> Result<String, Diagnostic> {
     let refuse = |message| about_the_file(Severity::Unsupported, message);
     if path.exists() && !has_extension(path) {
         return Err(refuse(match super::unsupported(path) {
-            Some(language) => format!("{language} is not supported: only FPCore is"),
-            None => "cannot tell the language: the name of an FPCore file ends in `.fpcore`".into(),
+            Some(language) => format!("{language} is not supported: only FPCore and Python are"),
+            None => {
+                "cannot tell the language: a source file's name ends in `.fpcore` or `.py`".into()
+            }
         }));
     }
     decode(&source::read(path).map_err(|error| refuse(format!("cannot read this file: {error}")))?)

@@ -173,6 +173,9 @@ fn signature(signature: &Signature) -> Value {
         "line": signature.line,
         "function": signature.function,
         "signature": signature.text,
+        "lowered": signature.obstacle.is_none(),
+        "obstacle": signature.obstacle.as_ref().map(label),
+        "guesses": signature.guesses,
     })
 }
 
@@ -185,6 +188,7 @@ fn evaluation(run: &Evaluation) -> Value {
         "value": run.value.as_ref().map(shown),
         "covered": run.covered,
         "holds": run.holds,
+        "guesses": run.guesses,
     });
     if let Some((message, failed)) = &run.failure {
         result["message"] = json!(message);

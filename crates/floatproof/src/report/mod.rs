@@ -108,7 +108,6 @@ pub struct Finding {
 pub struct Counterexample {
     pub inputs: Vec<Input>,
     /// The same, as the program takes them.
-    #[expect(dead_code, reason = "nothing replays them yet")]
     pub(crate) values: Vec<floatproof_ir::Value>,
     /// `None` if exact arithmetic could not tell within its limits.
     pub cause: Option<Cause>,
@@ -149,11 +148,16 @@ pub struct Label {
 }
 
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Signature {
     pub file: PathBuf,
     pub line: usize,
     pub function: String,
+    /// Empty if no input can be made for it.
     pub text: String,
+    /// The first thing in it that could not be lowered.
+    pub obstacle: Option<Label>,
+    pub guesses: Vec<String>,
 }
 
 /// One run of one function.
@@ -166,6 +170,9 @@ pub struct Evaluation {
     pub inputs: Vec<Input>,
     /// `None` if the run stopped early.
     pub value: Option<Shown>,
+    /// The same, as its language writes it.
+    pub written: Option<String>,
+    pub guesses: Vec<String>,
     /// Whether the precondition covers the inputs, if that could be decided.
     pub covered: Option<bool>,
     /// Whether a property holds on a covered input.

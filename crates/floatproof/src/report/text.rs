@@ -7,7 +7,9 @@ use annotate_snippets::Level;
 use floatproof_ir::Severity;
 
 use super::snippet::Message;
-use super::{Counterexample, Evaluation, Finding, Problem, Report, Style, TraceRow, Verdict};
+use super::{
+    Counterexample, Evaluation, Finding, Problem, Report, Signature, Style, TraceRow, Verdict,
+};
 use crate::quote::{counted, printable, shortened};
 
 impl Report {
@@ -27,13 +29,7 @@ impl Report {
             bound.write_text(out)?;
         }
         for signature in &self.signatures {
-            let place = location(&signature.file, signature.line);
-            writeln!(
-                out,
-                "{place} {}{}",
-                printable(&signature.function),
-                printable(&signature.text)
-            )?;
+            signature.write_line(out)?;
         }
         if !others.is_empty() || !self.signatures.is_empty() {
             writeln!(out)?;
@@ -57,6 +53,8 @@ impl Report {
         let known = self.findings.iter().filter(|finding| finding.in_baseline).count();
         parts.extend((known > 0).then(|| format!("{known} in the baseline")));
         parts.extend(super::bound::tally(&self.bounds));
+        let unlowered = self.signatures.iter().filter(|it| it.obstacle.is_some()).count();
+        parts.extend((unlowered > 0).then(|| format!("{unlowered} not lowered")));
         let problems = [(self.errors().count(), "error"), (self.warnings().count(), "warning")];
         parts.extend(problems.iter().filter(|(n, _)| *n > 0).map(|&(n, noun)| counted(n, noun)));
         let subject = match self.functions {
@@ -72,6 +70,18 @@ impl Report {
 
 pub(super) fn location(file: &Path, line: usize) -> String {
     format!("{}:{line}", printable(&file.to_string_lossy()))
+}
+
+impl Signature {
+    fn write_line(&self, out: &mut dyn Write) -> io::Result<()> {
+        let obstacle = self.obstacle.as_ref();
+        let obstacle =
+            obstacle.map(|it| format!("not lowered: {} ({})", it.text, it.place.mention()));
+        let head = printable(&format!("{}{}", self.function, self.text));
+        writeln!(out, "{} {head}", location(&self.file, self.line))?;
+        let mut notes = obstacle.iter().chain(&self.guesses);
+        notes.try_for_each(|note| writeln!(out, "  {}", printable(note)))
+    }
 }
 
 impl Finding {
@@ -101,7 +111,7 @@ impl Finding {
             list("assuming", &self.assumptions),
             (self.timed_out && !self.message.contains("time")).then(|| "timed out".into()),
         ];
-        remarks.into_iter().flatten().collect()
+        remarks.into_iter().flatten().chain(self.guesses.iter().cloned()).collect()
     }
 
     fn message(&self) -> Message<'_> {
@@ -117,7 +127,8 @@ impl Finding {
         if !self.ranges.is_empty() {
             message = message.line("ranges", &self.ranges.join(", "));
         }
-        message = self.explanation.iter().fold(message, |message, line| message.line("note", line));
+        let notes = self.guesses.iter().chain(&self.explanation);
+        message = notes.fold(message, |message, line| message.line("note", line));
         match &self.counterexample {
             Some(failed) => message.line("reproduce", &failed.command),
             None => message,
@@ -137,7 +148,7 @@ impl Counterexample {
             Message::new(level, &title).at(file, Some(&failure.place), Some(&failure.text));
         let cause = match self.cause {
             Some(cause) => format!("{}: {}", cause.name(), cause.meaning()),
-            None => "unknown: exact arithmetic could not tell within its limits".into(),
+            None => "unknown: exact arithmetic could not tell".into(),
         };
         let message = match &self.blame {
             Some(blame) => {
@@ -164,13 +175,13 @@ impl Evaluation {
     /// Writes the trace, if any, and then the value or how the run failed.
     pub fn write_text(&self, out: &mut dyn Write, style: Style) -> io::Result<()> {
         write_trace(out, &self.trace)?;
-        match (&self.failure, self.holds, &self.value) {
+        match (&self.failure, self.holds, &self.written) {
             (Some((_, failed)), ..) => {
                 let message = failed.message(Level::ERROR, &self.function, &self.file);
                 writeln!(out, "{}", message.render(style))
             }
             (None, Some(true), _) => writeln!(out, "`{}` holds", printable(&self.function)),
-            (None, _, Some(value)) => writeln!(out, "{value}"),
+            (None, _, Some(value)) => writeln!(out, "{}", printable(value)),
             (None, _, None) => Ok(()),
         }
     }

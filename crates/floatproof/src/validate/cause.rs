@@ -8,21 +8,23 @@ use floatproof_ir::{
 };
 
 use super::blame;
-use super::history::{Decision, History, Question};
+use super::history::{Decision, History, NO_SHADOWS, Question};
 use crate::Cause;
 
 /// The work for one exact run, beyond what its length calls for.
 pub const WORK: u64 = 1_000_000;
 /// The precisions of shadows: one for most, and one that spans all of binary64.
 const SHADOW_BITS: [u32; 2] = [192, 2304];
-const NO_SHADOWS: (u32, u64) = (64, 0);
 
 /// A span, and what to say of it.
 pub type Remark = (Span, String);
 
 pub struct Diagnosis {
     pub cause: Option<Cause>,
-    pub failure: Remark,
+    /// How the run ended, unless it returned.
+    pub stop: Option<Stop>,
+    /// The comparison that led there.
+    pub decision: Option<Remark>,
     pub blame: Option<Remark>,
     /// Whether a NaN was compared.
     met_nan: bool,
@@ -43,17 +45,12 @@ pub fn diagnose(program: &Program, id: FunctionId, inputs: &[Value], work: u64) 
     let mut interpreter = Interpreter::new(program);
     let run = History::of(&mut interpreter, id, inputs, NO_SHADOWS);
     let decision = deciding(&run, function);
-    let failure = match (&run.stop, decision) {
-        (Some(stop), Some(decision)) if is_assertion(stop) => (stop.span(), decision.written()),
-        (Some(stop), _) => (stop.span(), stop.to_string()),
-        (None, Some(decision)) => (decision.span, decision.written()),
-        (None, None) => (function.span, "the result is false".into()),
-    };
     let met_nan = decision.is_some_and(|d| d.operands.iter().any(|x| x.value.is_nan()));
     let exact_work = WORK + (3000 * work).min(150 * WORK);
     let mut doctor = Doctor { interpreter, function, id, inputs, exact_work };
     let (cause, blame) = doctor.cause(&run);
-    Diagnosis { cause, failure, blame, met_nan, work: doctor.interpreter.work() }
+    let decision = decision.map(|decision| (decision.span, decision.written()));
+    Diagnosis { cause, stop: run.stop, decision, blame, met_nan, work: doctor.interpreter.work() }
 }
 
 struct Doctor<'a> {
@@ -93,7 +90,11 @@ impl Doctor<'_> {
 
     fn wrong_over_the_reals(&mut self) -> (Option<Cause>, Option<Remark>) {
         let exact = History::of(&mut self.interpreter, self.id, self.inputs, NO_SHADOWS);
-        if let Some(Stop::Failed { kind: FailureKind::Undefined(_), .. }) = exact.stop {
+        if let Some(Stop::Failed {
+            kind: FailureKind::Undefined(_) | FailureKind::Exception(_),
+            ..
+        }) = exact.stop
+        {
             return (Some(Cause::Domain), None);
         }
         // A NaN that the result does not depend on is no reason for the failure.
@@ -156,15 +157,17 @@ fn if_tied(decision: &Decision) -> Option<bool> {
     (known && decision.exact.is_none()).then(|| comparison.holds(Some(Ordering::Equal)))
 }
 
-fn is_assertion(stop: &Stop) -> bool {
-    matches!(stop, Stop::Failed { kind: FailureKind::Assertion, .. })
-}
-
 /// The comparison that made the run fail. Evaluation is lazy, so that is the last one, unless it
 /// was true and only stored in a variable.
 fn deciding<'h>(run: &'h History, function: &Function) -> Option<&'h Decision> {
     let last = run.last_decision()?;
     let contains = |outer: Span| outer.start <= last.span.start && last.span.end <= outer.end;
+    // A front end stores every value, but a check or a `raise` follows its comparison at once.
+    if let Some(Stop::Failed { kind, span }) = &run.stop
+        && (*kind != FailureKind::Assertion || contains(*span))
+    {
+        return Some(last);
+    }
     let mut is_stored = false;
     function.body.walk(&mut |expr| match &expr.kind {
         ExprKind::Assign(values) => is_stored |= values.iter().any(|(_, v)| contains(v.span)),

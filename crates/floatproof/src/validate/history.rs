@@ -1,12 +1,14 @@
 //! The steps of a traced run, kept so that a failure can be followed back to its start.
 
 use floatproof_ir::{Action, FunctionId, Interpreter, Shadowed, Span, Step, Stop, Value};
-use floatproof_num::{Comparison, Context, Number, Op, Test};
+use floatproof_num::{Comparison, Context, Number, Op, Precision, Test};
 
 use crate::numeral;
 
 /// Of a longer run, only the first steps and the last comparisons are kept.
 const MOST_STEPS: usize = 50_000;
+
+pub const NO_SHADOWS: (u32, u64) = (64, 0);
 
 /// A step that computed a number. A literal has no operator.
 pub struct Operation {
@@ -32,6 +34,7 @@ pub struct Decision {
     pub holds: bool,
     /// What the shadows give, if they could tell.
     pub exact: Option<bool>,
+    is_of_integers: bool,
 }
 
 #[derive(Default)]
@@ -68,24 +71,10 @@ impl History {
             Action::Literal { context, result } => (None, context, result),
             Action::Apply { op, context, result } => (Some(op), context, result),
             Action::Compare { comparison, holds, exact } => {
-                let question = Question::Compare(comparison);
-                return self.decide(Decision {
-                    span,
-                    question,
-                    operands: operands(),
-                    holds,
-                    exact,
-                });
+                return self.decide(step, Question::Compare(comparison), holds, exact);
             }
             Action::Test { test, holds, exact } => {
-                let question = Question::Test(test);
-                return self.decide(Decision {
-                    span,
-                    question,
-                    operands: operands(),
-                    holds,
-                    exact,
-                });
+                return self.decide(step, Question::Test(test), holds, exact);
             }
         };
         let operation =
@@ -100,7 +89,14 @@ impl History {
         }
     }
 
-    fn decide(&mut self, decision: Decision) {
+    fn decide(&mut self, step: &Step<'_>, question: Question, holds: bool, exact: Option<bool>) {
+        let operands: Vec<_> = step.operands.iter().map(|&operand| operand.clone()).collect();
+        // An input has no step to tell its type.
+        let mut origins = operands.iter().filter_map(|x| self.origin(x)).peekable();
+        let is_of_integers = origins.peek().is_some()
+            && origins.all(|it| it.context.precision == Precision::Integer);
+        let decision =
+            Decision { span: step.span, question, operands, holds, exact, is_of_integers };
         if self.first_divergence.is_none() && decision.diverges() {
             self.first_divergence = Some(decision.clone());
         }
@@ -159,7 +155,7 @@ impl Operation {
 
     /// The operator with the values of its operands, such as `1e16 + 1.0`.
     pub fn written(&self) -> String {
-        let values: Vec<_> = self.operands.iter().map(|x| numeral::number(&x.value)).collect();
+        let values = written(&self.operands, self.context.precision == Precision::Integer);
         match (self.op, &values[..]) {
             (Some(op @ (Op::Add | Op::Sub | Op::Mul | Op::Div)), [x, y]) => {
                 format!("{x} {} {y}", op.name())
@@ -177,13 +173,18 @@ impl Decision {
 
     /// What was asked and the answer, such as `1.0 < 1.0 is false`.
     pub fn written(&self) -> String {
-        let values: Vec<_> = self.operands.iter().map(|x| numeral::number(&x.value)).collect();
+        let values = written(&self.operands, self.is_of_integers);
         let question = match self.question {
             Question::Compare(comparison) => values.join(&format!(" {} ", comparison.name())),
             Question::Test(test) => format!("{}({})", test.name(), values.concat()),
         };
         format!("{question} is {}", self.holds)
     }
+}
+
+fn written(operands: &[Shadowed], are_integers: bool) -> Vec<String> {
+    let precision = are_integers.then_some(Precision::Integer);
+    operands.iter().map(|x| numeral::result(&x.value, precision)).collect()
 }
 
 pub fn is_finite(number: &Number) -> bool {

@@ -3,12 +3,14 @@
 mod blame;
 mod cause;
 mod history;
+mod raise;
 mod shrink;
 
-use floatproof_ir::{FunctionId, Interpreter, Judgement, Value};
+use floatproof_ir::{FailureKind, FunctionId, Interpreter, Judgement, Stop, Value};
 use floatproof_lang::Argument;
 
-use self::cause::{Diagnosis, diagnose};
+use self::cause::{Diagnosis, Remark, diagnose};
+pub use self::shrink::{WORK as SHRINKING_WORK, shrink};
 use crate::datum::Datum;
 use crate::unit::Unit;
 use crate::{Cause, Counterexample, Input, Label};
@@ -26,8 +28,14 @@ pub fn confirm(
     let work = interpreter.work();
     let mut shrunk = |accept: &mut dyn FnMut(&[Value]) -> bool| {
         let (function, start) = (&program[id], inputs.clone());
-        let inputs =
-            shrink::shrink(&mut interpreter, (id, function), start, &judgement, work, accept);
+        let inputs = shrink::in_interpreter(
+            &mut interpreter,
+            (id, function),
+            start,
+            &judgement,
+            work,
+            accept,
+        );
         let diagnosis = diagnose(program, id, &inputs, work);
         (inputs, diagnosis)
     };
@@ -66,13 +74,49 @@ fn describe(
     diagnosis: Diagnosis,
 ) -> (String, Counterexample) {
     let label = |(span, text)| Label { place: unit.source.place(span), text };
-    let (failure, blame) = (label(diagnosis.failure), diagnosis.blame.map(label));
-    let mut message = failure.text.clone();
-    if let Some(Label { place, text }) = &blame {
-        message += &format!("; on {}, {text}", place.mention());
+    let failure = label(failure(unit, id, values, &diagnosis));
+    let (cause, blame) = (diagnosis.cause, diagnosis.blame.map(label));
+    let found = Counterexample { cause, blame, ..counterexample(unit, id, values, failure) };
+    (found.sentence(), found)
+}
+
+/// Where a run failed, in words that show the values which it had there.
+fn failure(unit: &Unit, id: FunctionId, values: &[Value], diagnosis: &Diagnosis) -> Remark {
+    let Some(stop) = &diagnosis.stop else {
+        let otherwise = || (unit.program[id].span, "the result is false".into());
+        return diagnosis.decision.clone().unwrap_or_else(otherwise);
+    };
+    let span = stop.span();
+    let is_here = |(at, _): &&Remark| span.start <= at.start && at.end <= span.end;
+    let (decision, here) = (&diagnosis.decision, diagnosis.decision.as_ref().filter(is_here));
+    let text = match stop {
+        Stop::Failed { kind: FailureKind::Assertion, .. } => match (here, decision) {
+            (Some((_, text)), _) => text.clone(),
+            (None, Some((at, text))) => {
+                format!("the assertion fails, after {text} on {}", unit.source.mention(*at))
+            }
+            (None, None) => "the assertion fails".into(),
+        },
+        Stop::Failed { kind: FailureKind::Exception(name), .. } => {
+            match (raise::operation(&unit.program, id, values, span), here) {
+                (Some(operation), _) => format!("{operation} raises {name}"),
+                (None, Some((_, text))) => format!("{text}, so this raises {name}"),
+                (None, None) => format!("this raises {name}"),
+            }
+        }
+        Stop::Failed { kind: FailureKind::Raised(name), .. } => format!("this raises {name}"),
+        _ => stop.to_string(),
+    };
+    (span, text)
+}
+
+impl Counterexample {
+    /// How it fails, and what is to blame.
+    pub(crate) fn sentence(&self) -> String {
+        let blame =
+            self.blame.as_ref().map(|it| format!("; on {}, {}", it.place.mention(), it.text));
+        self.failure.text.clone() + &blame.unwrap_or_default()
     }
-    let counterexample = counterexample(unit, id, values, failure);
-    (message, Counterexample { cause: diagnosis.cause, blame, ..counterexample })
 }
 
 /// A counterexample of which nothing is known but where it fails.

@@ -10,7 +10,7 @@ use floatproof_num::{Context, Number};
 use crate::numeral;
 
 /// The interpreter's work for one search, beyond some runs of the first input.
-const WORK: u64 = 600_000;
+pub const WORK: u64 = 600_000;
 /// What making a candidate costs, in the same units.
 const WORK_PER_CANDIDATE: u64 = 50;
 const ROUNDS: usize = 4;
@@ -26,7 +26,7 @@ type Site = (usize, usize);
 
 /// A simpler input with the same `judgement`, which `accept` also likes. The run of `inputs`
 /// takes `work`.
-pub fn shrink(
+pub fn in_interpreter(
     interpreter: &mut Interpreter<'_>,
     (id, function): (FunctionId, &Function),
     inputs: Vec<Value>,
@@ -41,8 +41,17 @@ pub fn shrink(
         let same = interpreter.judge(id, candidate) == *judgement && accept(candidate);
         (same, interpreter.work() - before)
     };
-    let work_left = WORK + (100 * work).min(50 * WORK);
-    let mut search = Search { function, inputs, fails: &mut fails, work_left };
+    shrink(function, inputs, WORK + (100 * work).min(50 * WORK), &mut fails)
+}
+
+/// A simpler input that still `fails`. That judge also tells what it spent of `work_left`.
+pub fn shrink(
+    function: &Function,
+    inputs: Vec<Value>,
+    work_left: u64,
+    fails: &mut dyn FnMut(&[Value]) -> (bool, u64),
+) -> Vec<Value> {
+    let mut search = Search { function, inputs, fails, work_left };
     for _ in 0..ROUNDS {
         let before = search.inputs.clone();
         search.round();

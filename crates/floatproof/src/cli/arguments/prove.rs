@@ -50,7 +50,7 @@ pub struct Prove {
     /// Say how each property was proved, or what stayed open
     #[arg(long)]
     explain: bool,
-    /// Never run the code outside the interpreter, which is all that FPCore needs
+    /// Never run the code: neither to confirm a counterexample, nor to sample it
     #[arg(long)]
     no_replay: bool,
 }
@@ -66,6 +66,7 @@ impl Prove {
         let mut settings = prove::Settings::default();
         settings.ranges = self.ranges.clone();
         (settings.require_proof, settings.explain) = (self.require_proof, self.explain);
+        settings.no_replay = self.no_replay;
         let options = &mut settings.options;
         (options.samples, options.seed, options.effort) = (self.samples, self.seed, self.effort);
         (options.timeout, options.first) = (self.timeout, self.first);
