@@ -1,5 +1,7 @@
 //! Builds a graph for a known box of inputs, simplifying only where no bit of a result changes.
 
+mod inequalities;
+
 use std::cmp::Ordering;
 
 use dashu_base::BitTest;
@@ -295,6 +297,11 @@ impl Builder {
         }
     }
 
+    pub fn unordered_sum(&mut self, context: Context, operands: Vec<NodeId>) -> NodeId {
+        let node = self.dag.intern_sum(context, operands);
+        self.insert(node)
+    }
+
     pub fn run_loop(&mut self, call: LoopCall) -> NodeId {
         let node = self.dag.intern_loop(call);
         self.insert_undecided(node)
@@ -332,7 +339,8 @@ impl Builder {
             Node::And(_) => self.and(at(0), at(1)),
             Node::Or(_) => self.or(at(0), at(1)),
             Node::Select(_) => self.select(at(0), at(1), at(2)),
-            Node::Varies(site, _) => self.insert(Node::Varies(site, [at(0), at(1), at(2)])),
+            Node::Varies(site, _) => self.insert(Node::Varies(site, [at(0), at(1)])),
+            Node::Sum(_, context) => self.unordered_sum(context, operands.to_vec()),
             Node::Loop(index) => {
                 let code = from.loop_call(index).code.clone();
                 self.run_loop(LoopCall { code, operands: operands.to_vec() })

@@ -5,6 +5,8 @@ use std::sync::Arc;
 use floatproof_num::{Context, Format, Interval, Number, Op, Precision, Test};
 use rustc_hash::FxHashMap;
 
+use crate::rules::Rule;
+
 /// A node's place in its graph. Operands come before their users.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct NodeId(pub u32);
@@ -42,9 +44,13 @@ pub enum Node {
     Or([NodeId; 2]),
     /// A condition, then the values for true and for false.
     Select([NodeId; 3]),
-    /// A result that differs between machines or calls, at a numbered site. A run takes the first
-    /// operand. A proof knows only that it lies between the other two, or is NaN if one may be.
-    Varies(u32, [NodeId; 3]),
+    /// A choice that differs between machines or calls, at a numbered site. A run takes the first
+    /// operand, and a proof knows only that it is one of the two. If they are the same, a maths
+    /// function of this node need not agree with any other call.
+    Varies(u32, [NodeId; 2]),
+    /// One of the graph's sums in an unknown order; see [`floatproof_num::Range::sum`]. Its
+    /// operands are the value that a run takes, the exact sum, and then the terms.
+    Sum(u32, Context),
     /// Runs one of the graph's [`Loop`]s, and is true if it ends or is not entered.
     Loop(u32),
     /// A variable of a [`Node::Loop`] once that has ended; its first value if it was not entered.
@@ -115,10 +121,13 @@ pub struct Dag {
     inputs: Vec<Sort>,
     nodes: Vec<Node>,
     sorts: Vec<Sort>,
+    /// For each node, whether it is finite whatever the box.
+    finite: Vec<bool>,
     ids: FxHashMap<Node, NodeId>,
     inexact: Vec<Inexact>,
     inexact_by_bounds: FxHashMap<u64, Vec<u32>>,
     loops: Vec<LoopCall>,
+    sums: Vec<Vec<NodeId>>,
 }
 
 impl std::ops::Index<NodeId> for Dag {
@@ -130,12 +139,19 @@ impl std::ops::Index<NodeId> for Dag {
 }
 
 impl Dag {
-    /// A graph whose first nodes are its inputs: input `k` has id `k`.
+    /// A graph whose first nodes are its inputs: input `k` has id `k`. They are finite.
     pub fn new(inputs: &[Sort]) -> Self {
         let mut dag = Self { inputs: inputs.to_vec(), ..Self::default() };
         for index in 0..inputs.len() {
             dag.insert(Node::Input(index as u32));
         }
+        dag
+    }
+
+    /// The same for the body of a loop, whose inputs may be infinite or NaN.
+    pub fn for_loop(inputs: &[Sort]) -> Self {
+        let mut dag = Self::new(inputs);
+        dag.finite.fill(false);
         dag
     }
 
@@ -175,7 +191,9 @@ impl Dag {
                 std::slice::from_ref(operand)
             }
             Node::Compare(_, operands) | Node::And(operands) | Node::Or(operands) => operands,
-            Node::Select(operands) | Node::Varies(_, operands) => operands,
+            Node::Varies(_, operands) => operands,
+            Node::Select(operands) => operands,
+            Node::Sum(index, _) => &self.sums[*index as usize],
             Node::Loop(index) => &self.loop_call(*index).operands,
         }
     }
@@ -205,15 +223,29 @@ impl Dag {
                 .is_some_and(|x| x.fract() == 0.0 && x.to_bits() != (-0.0f64).to_bits())
     }
 
+    /// Whether every value of a node is a finite number, though its range may have no bound.
+    pub fn is_finite(&self, id: NodeId) -> bool {
+        self.finite[id.index()]
+    }
+
     /// The nodes that `roots` depend on, themselves included, in order.
     pub fn cone(&self, roots: &[NodeId]) -> Vec<NodeId> {
+        self.cone_by(roots, |id| self.operands(id))
+    }
+
+    /// The same, through only some operands of each node.
+    pub fn cone_by<'a>(
+        &self,
+        roots: &[NodeId],
+        operands: impl Fn(NodeId) -> &'a [NodeId],
+    ) -> Vec<NodeId> {
         let end = roots.iter().max().map_or(0, |last| last.index() + 1);
         let mut needed = vec![false; end];
         roots.iter().for_each(|root| needed[root.index()] = true);
         let mut cone = Vec::new();
         for id in (0..end as u32).rev().map(NodeId) {
             if needed[id.index()] {
-                self.operands(id).iter().for_each(|operand| needed[operand.index()] = true);
+                operands(id).iter().for_each(|operand| needed[operand.index()] = true);
                 cone.push(id);
             }
         }
@@ -243,6 +275,7 @@ impl Dag {
         }
         let id = NodeId(self.nodes.len() as u32);
         self.sorts.push(self.sort_of(node));
+        self.finite.push(self.is_always_finite(node));
         self.nodes.push(node);
         self.ids.insert(node, id);
         id
@@ -276,12 +309,35 @@ impl Dag {
         Node::Loop(self.loops.len() as u32 - 1)
     }
 
+    /// The node of a sum, to be inserted. It is equal to no other.
+    pub fn intern_sum(&mut self, context: Context, operands: Vec<NodeId>) -> Node {
+        self.sums.push(operands);
+        Node::Sum(self.sums.len() as u32 - 1, context)
+    }
+
+    /// The terms of a [`Node::Sum`].
+    pub fn terms(&self, sum: NodeId) -> &[NodeId] {
+        &self.operands(sum)[2..]
+    }
+
+    /// A selection that gives the lesser or the greater of two operands if both are numbers.
+    pub fn as_extreme(&self, id: NodeId) -> Option<(Op, [NodeId; 2])> {
+        let Node::Select([condition, a, b]) = self[id] else { return None };
+        match self[condition] {
+            Node::Compare(Relation::Equal, _) => None,
+            Node::Compare(_, sides) if sides == [a, b] => Some((Op::Min, [a, b])),
+            Node::Compare(_, sides) if sides == [b, a] => Some((Op::Max, [a, b])),
+            _ => None,
+        }
+    }
+
     /// Forgets every node from `len` on.
     pub fn truncate(&mut self, len: usize) {
         for node in self.nodes.drain(len..) {
             self.ids.remove(&node);
         }
         self.sorts.truncate(len);
+        self.finite.truncate(len);
     }
 
     /// A sort that holds the values of both nodes.
@@ -305,15 +361,33 @@ impl Dag {
         }
     }
 
+    /// Exact arithmetic does not overflow.
+    fn is_always_finite(&self, node: Node) -> bool {
+        use Op::*;
+        match node {
+            Node::Input(_) => true,
+            Node::Const(bits) => f64::from_bits(bits).is_finite(),
+            Node::Select([_, a, b]) => self.is_finite(a) && self.is_finite(b),
+            Node::Apply(op, context, operands) => {
+                let is_total = op.is_step()
+                    || matches!(op, Cast | Neg | Abs | Add | Sub | Mul | Square | Min | Max)
+                    || (op == Div && self.constant(operands[1]).is_some_and(|by| by != 0.0));
+                is_total
+                    && (context.format().is_none() || Rule::ExactIsFinite.is_broken())
+                    && operands.iter().all(|&operand| self.is_finite(operand))
+            }
+            _ => false,
+        }
+    }
+
     fn sort_of(&self, node: Node) -> Sort {
         let binary64 = Sort::Number(Precision::Float(Format::BINARY64));
         match node {
             Node::Input(index) => self.inputs[index as usize],
             Node::Inexact(index) if self.inexact(index).rounded.is_none() => Sort::REAL,
             Node::Const(_) | Node::Inexact(_) => binary64,
-            Node::Apply(_, context, _) => Sort::Number(context.precision),
-            Node::Select([_, a, b]) => self.common_sort(a, b),
-            Node::Varies(_, [usual, ..]) => self.sort(usual),
+            Node::Apply(_, context, _) | Node::Sum(_, context) => Sort::Number(context.precision),
+            Node::Select([_, a, b]) | Node::Varies(_, [a, b]) => self.common_sort(a, b),
             Node::Carried(call, variable) => match self[call] {
                 Node::Loop(index) => self.loop_call(index).code.body.inputs[variable as usize],
                 _ => unreachable!("a carried value belongs to a loop"),

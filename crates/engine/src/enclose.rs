@@ -2,10 +2,11 @@
 
 mod contract;
 mod loops;
+mod remainders;
 
 pub use contract::Contractor;
 
-use floatproof_num::{Allowance, Comparison, Format, Op, Precision, Range};
+use floatproof_num::{Allowance, Comparison, Context, Format, Op, Precision, Range, Test};
 use rustc_hash::FxHashMap;
 
 use crate::dag::{Dag, Node, NodeId, Relation, Sort};
@@ -85,79 +86,101 @@ impl Ranges {
                 let range = Range::new(lo, hi);
                 if constant.rounded.is_some() { range } else { range.snapped(Precision::Real) }
             }
-            Node::Apply(op, context, operands) => {
-                self.work += if op.maths().is_some() { MATHS_WORK } else { 0 };
-                let ranges = operands.map(|operand| self[operand]);
-                let result = Range::apply(op, context, &ranges[..op.arity()], self.allowance);
-                match op {
-                    Op::Fmod => result.intersect(self.under_divisor(dag, id)),
-                    Op::Sub => result.intersect(self.past_step(dag, id)),
-                    _ => result,
-                }
-            }
+            Node::Apply(op, context, operands) => self.applied(dag, id, op, context, operands),
             Node::Compare(relation, [a, b]) => self[a].compare(relation.into(), self[b]),
+            Node::Test(test @ (Test::IsFinite | Test::IsInf), _, a) if dag.is_finite(a) => {
+                Range::point((test == Test::IsFinite).into())
+            }
             Node::Test(test, context, a) => self[a].test(test, context),
             Node::Not(a) => Range::truth(self[a].possibly_true(), self[a].possibly_false()),
             Node::And([a, b]) => Range::new(self[a].lo.min(self[b].lo), self[a].hi.min(self[b].hi)),
             Node::Or([a, b]) => Range::new(self[a].lo.max(self[b].lo), self[a].hi.max(self[b].hi)),
             Node::Select([condition, a, b]) => match self[condition].as_bool() {
                 Some(holds) => self[if holds { a } else { b }],
-                None => self[a].hull(self[b]),
+                None => {
+                    let hull = self.of_branch(dag, a, condition, true);
+                    let hull = hull.hull(self.of_branch(dag, b, condition, false));
+                    if dag.sort(id) == Sort::REAL { hull } else { snapped(hull, dag.sort(id)) }
+                }
             },
-            Node::Varies(_, [_, a, b]) if self[a].nan || self[b].nan => Range::ANY,
-            Node::Varies(_, [_, a, b]) => {
-                let hull = self[a].hull(self[b]);
-                snapped(Range::between(hull.lo, hull.hi), dag.sort(id))
+            Node::Varies(_, [a, b]) => self[a].hull(self[b]),
+            Node::Sum(_, context) => {
+                let terms = Vec::from_iter(dag.terms(id).iter().map(|&term| self[term]));
+                self.work += NODE_WORK * terms.len() as u64;
+                Range::sum(context.format().expect("a sum of floats"), &terms)
             }
             Node::Loop(index) => self.run_loop(dag.loop_call(index), id),
             Node::Carried(call, variable) => self.carried[&call][variable as usize],
         }
     }
 
-    /// The difference of a finite value and the integer that it is rounded to, in either order.
-    /// It is exact if the value is in the format and the integer is no further from zero.
-    fn past_step(&self, dag: &Dag, id: NodeId) -> Range {
-        let Node::Apply(_, context, [a, b, _]) = dag[id] else { return Range::ANY };
-        let (x, step) = (a.min(b), a.max(b));
-        let Node::Apply(op @ (Op::Floor | Op::Ceil | Op::Trunc | Op::Round), _, [operand, ..]) =
-            dag[step]
-        else {
-            return Range::ANY;
-        };
-        let holds_x = |id| dag.sort(id).format().is_none_or(|format| dag.fits(x, format));
-        if operand != x || !self[x].is_finite() || !self[step].is_finite() || !holds_x(step) {
-            return Range::ANY;
+    fn applied(
+        &mut self,
+        dag: &Dag,
+        id: NodeId,
+        op: Op,
+        context: Context,
+        operands: [NodeId; 3],
+    ) -> Range {
+        self.work += if op.maths().is_some() { MATHS_WORK } else { 0 };
+        let mut ranges = operands.map(|operand| self[operand]);
+        if op == Op::Fma && operands[0] == operands[1] && dag.fits(operands[0], Format::BINARY64) {
+            // A square is that of the magnitude, whose product has no negative corner.
+            let size = Range::apply(Op::Abs, Context::BINARY64, &ranges[..1], self.allowance);
+            ranges[..2].fill(size);
         }
-        let (excess, is_inward) = match op {
-            Op::Floor => {
-                (Range::between(0.0, 1.0), self[x].lo >= 0.0 || Rule::FractionUnderOne.is_broken())
-            }
-            Op::Ceil => (Range::between(-1.0, 0.0), self[x].hi <= 0.0),
-            Op::Trunc => (Range::between(-1.0, 1.0), true),
-            _ => (Range::between(-0.5, 0.5), false),
-        };
-        let excess = if x == a { excess } else { excess.negated() };
-        if is_inward && holds_x(id) && dag.fits(x, Format::BINARY64) && context.format().is_some() {
-            return snapped(
-                excess.intersect(Range::new(-1f64.next_down(), 1f64.next_down())),
-                dag.sort(id),
-            );
+        let result = Range::apply(op, context, &ranges[..op.arity()], self.allowance);
+        let result = result.with_nan(result.nan && !dag.is_finite(id));
+        match op {
+            Op::Fmod => result.intersect(self.under_divisor(dag, id)),
+            Op::Sub => result
+                .intersect(self.past_multiple(dag, id).unwrap_or_else(|| self.past_step(dag, id))),
+            _ => result,
         }
-        Range::apply(Op::Cast, context, &[excess], self.allowance)
     }
 
-    /// `fmod` is smaller than its divisor, and exact when its operands are in its format.
-    fn under_divisor(&self, dag: &Dag, id: NodeId) -> Range {
-        let operands = dag.operands(id);
-        let sort = dag.sort(id);
-        let divisor = self[operands[1]].interval().magnitude();
-        if sort.format().is_none()
-            || divisor == 0.0
-            || !operands.iter().all(|&x| dag.has_sort(x, sort))
-        {
-            return Range::ANY;
+    /// The range of a branch where its condition has this outcome.
+    fn of_branch(&self, dag: &Dag, branch: NodeId, condition: NodeId, holds: bool) -> Range {
+        let Node::Compare(relation, sides) = dag[condition] else { return self[branch] };
+        let holds = holds != Rule::OwnBranch.is_broken();
+        let narrowed = |id| match sides.iter().position(|&side| side == id) {
+            Some(side) => self[id].intersect(self.compared(dag, relation, sides, holds, side)),
+            None => self[id],
+        };
+        match dag[branch] {
+            Node::Apply(Op::Neg, context, [x, ..]) if sides.contains(&x) => self[branch]
+                .intersect(Range::apply(Op::Neg, context, &[narrowed(x)], self.allowance)),
+            _ => narrowed(branch),
         }
-        snapped(Range::between(-divisor.next_down(), divisor.next_down()), sort).with_nan(true)
+    }
+
+    /// Holds one side of a comparison wherever that has this outcome.
+    fn compared(
+        &self,
+        dag: &Dag,
+        relation: Relation,
+        sides: [NodeId; 2],
+        holds: bool,
+        side: usize,
+    ) -> Range {
+        use Comparison::{Equal, Greater, GreaterEqual, Less, LessEqual};
+        let (own, other) = (self[sides[side]], self[sides[1 - side]]);
+        let narrowed = |comparison| own.narrowed(comparison, other, precision(dag, sides[side]));
+        let comparisons = match (relation, holds) {
+            (Relation::Less, true) => [Less, Greater],
+            (Relation::LessEqual, true) => [LessEqual, GreaterEqual],
+            (Relation::Equal, true) => [Equal, Equal],
+            (Relation::Less, false) => [GreaterEqual, LessEqual],
+            (Relation::LessEqual, false) => [Greater, Less],
+            // A node that differs from a known number loses it, if it is at an end.
+            (Relation::Equal, false) if !other.nan && other.lo == other.hi => {
+                return narrowed(Less).hull(narrowed(Greater)).with_nan(true);
+            }
+            (Relation::Equal, false) => return own,
+        };
+        // NaN on either side makes a comparison false, whatever the other side is.
+        let may_be_nan = !holds && !Rule::FalseKeepsNan.is_broken();
+        if may_be_nan && other.nan { own } else { narrowed(comparisons[side]).with_nan(may_be_nan) }
     }
 }
 
@@ -168,6 +191,13 @@ impl From<Relation> for Comparison {
             Relation::LessEqual => Self::LessEqual,
             Relation::Equal => Self::Equal,
         }
+    }
+}
+
+fn precision(dag: &Dag, id: NodeId) -> Precision {
+    match dag.sort(id) {
+        Sort::Number(precision) => precision,
+        Sort::Bool => Precision::Real,
     }
 }
 

@@ -5,6 +5,7 @@
 //! does each path that a front end could not lower.
 
 mod control;
+mod coverage;
 mod exact;
 mod joins;
 mod kept;
@@ -14,6 +15,7 @@ mod machine;
 mod operations;
 mod results;
 mod tensors;
+mod varying;
 
 use floatproof_ir::{
     Dimension, Expr, Function, FunctionId, Program, Scalar, Slot, Span, Tensor, Value,
@@ -198,7 +200,8 @@ impl<'p> Machine<'p> {
         let holds = self.run(function, precondition, shapes)?.and_then(scalar);
         let (ends, holds) = (self.survivors(), holds.unwrap_or_else(|| self.builder.bool(false)));
         let holds = self.builder.and(ends, holds);
-        Ok(self.builder.or(holds, self.unknown))
+        let may_hold = self.builder.or(holds, self.unknown);
+        Ok(coverage::plain(&mut self.builder, may_hold))
     }
 }
 

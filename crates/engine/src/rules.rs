@@ -95,9 +95,26 @@ floatproof_num::rules! {
     WholeLoop,
     /// A product and a sum may be fused.
     MayFuse,
-    /// A sum of products, or a call that is not repeatable, may come out otherwise than it does
-    /// here.
+    /// Equal calls that are not repeatable may differ.
     MayVary,
+    /// A sum of products may be added in another order than it is here.
+    OtherOrders,
+    /// Such a sum errs by a rounding for each term.
+    SumError,
+    /// It is at least one of its terms only if the others are not negative.
+    OtherTerms,
+    /// A branch is narrowed by the outcome of the condition that leads to it.
+    OwnBranch,
+    /// A selection is a bound on both its branches only if both are numbers.
+    SelectedExtreme,
+    /// It is `fmin` or `fmax` only then.
+    SelectedNumbers,
+    /// Only exact arithmetic on finite numbers is sure to be finite.
+    ExactIsFinite,
+    /// A claim about the least of some values is one about each; about the greatest it is not.
+    EachOperand,
+    /// The remainder of a floored division has the sign of the divisor.
+    RemainderSign,
     /// `x - floor(x)` may round up to 1 if `x` is negative.
     FractionUnderOne,
     /// A loop's invariant must hold its own successors.

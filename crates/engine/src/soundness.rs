@@ -4,6 +4,7 @@
 mod checks;
 mod claims;
 mod evaluate;
+mod everyday;
 mod inputs;
 mod markers;
 mod teeth;
@@ -28,7 +29,7 @@ const FLOORS: &[(&str, u64)] = &[
     ("engine: proved", 600),
     ("engine: refuted", 1100),
     ("engine: vacuous", 30),
-    ("goals with a loop", 12),
+    ("goals with a loop", 20),
     ("layer: analysis", 15_000),
     ("layer: collapse", 600),
     ("layer: forms", 900),

@@ -6,6 +6,7 @@ mod check;
 mod diagnostic;
 mod diagnostic_list;
 mod interpreter;
+mod pairwise;
 mod program;
 mod rewrite;
 mod value;
@@ -15,6 +16,7 @@ pub use check::{Checked, check};
 pub use diagnostic::{Diagnostic, Severity, Span};
 pub use diagnostic_list::DiagnosticList;
 pub use interpreter::{Action, Fault, Interpreter, Judgement, Limit, Shadowed, Step, Stop};
+pub use pairwise::pairwise_sum;
 pub use program::{
     Dimension, Expr, ExprKind, FailureKind, Function, FunctionId, Label, Parameter, Program,
     Scalar, Slot,

@@ -110,8 +110,9 @@ pub enum ExprKind {
     },
     /// `a * b + c`, fused or not as a compiler pleases. A run does not fuse; a proof covers both.
     MultiplyAdd(Context, Box<[Expr; 3]>),
-    /// The sum of the products of pairs, in any order, with or without fusing or a wider
-    /// accumulator. A run goes from left to right; a proof covers every way.
+    /// Zero plus the products of pairs, in any order, with or without fusing, or an accumulator
+    /// so much wider that it holds each product exactly. A lone product may skip the zero.
+    /// A run goes as [`crate::pairwise_sum`] does; a proof covers every way.
     Dot(Context, Vec<(Expr, Expr)>),
     /// A maths function from a library that may give other results for equal operands.
     Unrepeatable(Op, Context, Vec<Expr>),

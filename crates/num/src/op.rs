@@ -159,6 +159,11 @@ operators! {
 }
 
 impl Op {
+    /// Whether it rounds to an integer.
+    pub fn is_step(self) -> bool {
+        matches!(self, Self::Floor | Self::Ceil | Self::Trunc | Self::Round | Self::Nearbyint)
+    }
+
     /// The partial derivative in each operand, wherever the operator is smooth. Empty for
     /// operators with kinks or steps, and for those whose derivative has no formula here.
     pub fn derivatives(self) -> &'static [Formula] {

@@ -3,6 +3,7 @@
 mod backward;
 mod forward;
 mod library;
+mod sum;
 
 pub use library::Allowance;
 

@@ -54,6 +54,8 @@ rules! {
     LibraryWidening,
     /// A function's closed range is rounded outward to the format.
     ClosedRange,
+    /// A sum in an unknown order may round at each step.
+    AnyOrder,
     /// A wave may turn between the ends of an interval.
     TurningPoint,
     /// An operator is inverted on every real that rounds into its result.

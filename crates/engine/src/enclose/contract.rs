@@ -4,11 +4,11 @@
 //! total, so that is true even of a branch that is not taken; and a fact reaches a branch only
 //! once its condition is decided.
 
-use floatproof_num::{Allowance, Comparison, Precision, Range};
+use floatproof_num::{Allowance, Op, Range};
 
-use super::{Ranges, snapped};
+use super::{Ranges, precision, snapped};
 use crate::budget::Budget;
-use crate::dag::{Dag, Node, NodeId, Relation, Sort};
+use crate::dag::{Dag, Node, NodeId, Sort};
 use crate::rules::Rule;
 
 const MOST_ROUNDS: usize = 6;
@@ -185,9 +185,14 @@ impl Contractor {
                 if let Some(holds) = self.ranges[condition].as_bool().or(guess) {
                     self.learn(dag, if holds { a } else { b }, range);
                 }
+                self.narrow_extreme(dag, id);
             }
+            (Node::Varies(_, [a, b]), _) if a == b => self.learn(dag, a, range),
             (Node::Compare(relation, operands), Some(holds)) => {
-                self.narrow_compared(dag, relation, operands, holds);
+                for (side, &operand) in operands.iter().enumerate() {
+                    let narrowed = self.ranges.compared(dag, relation, operands, holds, side);
+                    self.learn(dag, operand, narrowed);
+                }
             }
             (Node::Test(test, _, a), Some(holds)) => {
                 self.learn(dag, a, self.ranges[a].tested(test, holds, precision(dag, a)));
@@ -206,48 +211,17 @@ impl Contractor {
         }
     }
 
-    fn narrow_compared(&mut self, dag: &Dag, relation: Relation, [a, b]: [NodeId; 2], holds: bool) {
-        use Comparison::{Equal, Greater, GreaterEqual, Less, LessEqual};
-        let (forward, backward) = match (relation, holds) {
-            (Relation::Less, true) => (Less, Greater),
-            (Relation::LessEqual, true) => (LessEqual, GreaterEqual),
-            (Relation::Equal, true) => (Equal, Equal),
-            (Relation::Less, false) => (GreaterEqual, LessEqual),
-            (Relation::LessEqual, false) => (Greater, Less),
-            (Relation::Equal, false) => {
-                self.narrow_unequal(dag, a, b);
-                return self.narrow_unequal(dag, b, a);
-            }
+    /// The lesser of two numbers is at most both, and the greater at least both.
+    fn narrow_extreme(&mut self, dag: &Dag, id: NodeId) {
+        let Some((op, sides)) = dag.as_extreme(id) else { return };
+        let range = self.ranges[id];
+        let beyond = match op {
+            Op::Min => Range::between(range.lo, f64::INFINITY),
+            _ => Range::between(f64::NEG_INFINITY, range.hi),
         };
-        for (this, comparison, other) in [(a, forward, b), (b, backward, a)] {
-            // NaN on either side makes a comparison false, whatever the other side is.
-            let (own, others) = (self.ranges[this], self.ranges[other]);
-            let may_be_nan = !holds && !Rule::FalseKeepsNan.is_broken();
-            if !(may_be_nan && others.nan) {
-                let narrowed = own.narrowed(comparison, others, precision(dag, this));
-                self.learn(dag, this, narrowed.with_nan(may_be_nan));
-            }
+        if sides.iter().all(|&side| !self.ranges[side].nan) || Rule::SelectedExtreme.is_broken() {
+            sides.into_iter().for_each(|side| self.learn(dag, side, beyond));
         }
-    }
-
-    /// A node that differs from a known number loses it, if it is at an end.
-    fn narrow_unequal(&mut self, dag: &Dag, this: NodeId, other: NodeId) {
-        let (own, excluded) = (self.ranges[this], self.ranges[other]);
-        if !excluded.nan && excluded.lo == excluded.hi {
-            let side = |comparison| own.narrowed(comparison, excluded, precision(dag, this));
-            self.learn(
-                dag,
-                this,
-                side(Comparison::Less).hull(side(Comparison::Greater)).with_nan(true),
-            );
-        }
-    }
-}
-
-fn precision(dag: &Dag, id: NodeId) -> Precision {
-    match dag.sort(id) {
-        Sort::Number(precision) => precision,
-        Sort::Bool => Precision::Real,
     }
 }
 

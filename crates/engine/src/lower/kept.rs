@@ -13,7 +13,7 @@ use super::liveness::Join;
 use super::loops::{Repetition, Trips};
 use super::machine::{CONFLICT, Flow, Frame, Halt, Machine, Symbol, unlowered};
 use crate::builder::Builder;
-use crate::dag::{Loop, LoopCall, Node, NodeId, Sort};
+use crate::dag::{Dag, Loop, LoopCall, Node, NodeId, Sort};
 use crate::enclose::whole_range;
 use crate::rules::Rule;
 
@@ -145,7 +145,7 @@ impl<'p> Machine<'p> {
                 ranges.push(self.builder.range(id));
             }
         }
-        let mut builder = Builder::new(&sorts, &ranges, self.builder.allowance());
+        let mut builder = Builder::over(Dag::for_loop(&sorts), &ranges, self.builder.allowance());
         let (mut slots, mut inputs) = (vec![Value::Unit; outer.len()], (1..).map(NodeId));
         for index in carried {
             slots[index] = outer[index].map(&mut |_| inputs.next().expect("endless"));

@@ -1,11 +1,13 @@
 //! A conjecture made ready for analysis: ideal values, and its comparisons as constraints on them.
 
-use floatproof_num::{Interval, Op, Range};
+use floatproof_num::{Context, Interval, Op, Range};
 use rustc_hash::FxHashMap;
 
 use super::conjecture::{Conjecture, Fact, as_ranges};
+use super::ideal::terms_of;
 use crate::builder::Builder;
 use crate::dag::{Dag, Node, NodeId, Relation, Sort};
+use crate::rules::Rule;
 
 /// A graph with more nodes than this gets intervals and order alone.
 const MOST_ANALYSED: usize = 150_000;
@@ -85,6 +87,12 @@ impl Case {
                     let gap = builder.difference(ideals[high.index()], ideals[low.index()]);
                     Constraint { low, high, gap, is_strict, is_ordered: fact.1 }
                 }));
+            }
+            if has_claim {
+                let claim = constraints.pop().expect("a claim");
+                let each = gaps_by_operand(&mut builder, claim.gap);
+                constraints.extend(each.into_iter().map(|gap| Constraint { gap, ..claim }));
+                constraints.push(claim);
             }
         }
 
@@ -200,6 +208,34 @@ impl Case {
         }
         order
     }
+}
+
+/// If a gap adds the least of several values, or takes away the greatest, it is at most what it
+/// would be with any one of them. A weighted sum of those gaps does without a case for each.
+fn gaps_by_operand(builder: &mut Builder, gap: NodeId) -> Vec<NodeId> {
+    const OPERANDS: std::ops::RangeInclusive<usize> = 3..=64;
+    let mut terms = terms_of(&builder.dag, gap);
+    for position in 0..terms.len() {
+        let (is_negative, id) = terms[position];
+        let wanted = if is_negative != Rule::EachOperand.is_broken() { Op::Max } else { Op::Min };
+        let (mut pending, mut operands) = (vec![id], Vec::new());
+        while operands.len() <= *OPERANDS.end()
+            && let Some(id) = pending.pop()
+        {
+            match builder.dag[id] {
+                Node::Apply(op, Context::REAL, [a, b, _]) if op == wanted => pending.extend([a, b]),
+                _ => operands.push(id),
+            }
+        }
+        if OPERANDS.contains(&operands.len()) {
+            let with = |operand| {
+                terms[position].1 = operand;
+                builder.sum(&terms)
+            };
+            return operands.into_iter().map(with).collect();
+        }
+    }
+    Vec::new()
 }
 
 /// The operand that a fact makes an exact kink equal to, if its operands are numbers. Rewriting

@@ -93,10 +93,19 @@ impl Conjecture {
     /// Two conjectures that together say the same, one for each side of the first branch, kink or
     /// step that the facts leave open.
     pub fn split_kink(&self, ranges: &Ranges) -> Option<[Self; 2]> {
-        let cone = self.dag.cone(&self.roots());
-
-        let mut dag = self.dag.clone();
-        let condition = cone.iter().find_map(|&id| open_condition(&mut dag, id, ranges))?;
+        let (cone, mut dag) = (self.dag.cone(&self.roots()), self.dag.clone());
+        let mut open = |id| Some((id, open_condition(&mut dag, id, ranges)?));
+        let (mut kink, mut condition) = cone.iter().copied().find_map(&mut open)?;
+        // From the outside in, the greatest of several values takes one case for each.
+        for &id in &cone {
+            if let (Node::Apply(op @ (Op::Min | Op::Max), ..), Node::Apply(outer, _, operands)) =
+                (self.dag[kink], self.dag[id])
+                && outer == op
+                && operands.contains(&kink)
+            {
+                (kink, condition) = open(id).unwrap_or((kink, condition));
+            }
+        }
         Some(self.split_on(dag, condition))
     }
 

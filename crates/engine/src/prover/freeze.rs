@@ -16,7 +16,7 @@ pub fn frozen_cases(analysis: &Analysis) -> Vec<Case> {
     let case = &analysis.case;
     let Some(claim) = case.claim().filter(|_| case.is_claim_plain) else { return Vec::new() };
     let is_candidate = |id: &NodeId| {
-        matches!(case.dag()[*id], Node::Apply(..))
+        matches!(case.dag()[*id], Node::Apply(..) | Node::Sum(..))
             && !case.is_exact(*id)
             && analysis.error(*id).is_finite()
     };

@@ -28,6 +28,10 @@ impl Builder {
         let is = |id, value: f64| self.dag.constant(id) == Some(value);
         let (is_negated, core) = match op {
             Op::Cast => return first,
+            Op::Fma => {
+                let product = self.real(Op::Mul, &operands[..2]);
+                return self.real(Op::Add, &[product, operands[2]]);
+            }
             Op::Pow if is(last, 1.0) => return first,
             Op::Neg => (!is_x_negated, x),
             Op::Add | Op::Sub => {
@@ -97,6 +101,8 @@ impl Builder {
                 self.real(op, &operands.map(ideal)[..op.arity()])
             }
             Node::Select([condition, a, b]) => self.select(condition, ideal(a), ideal(b)),
+            Node::Varies(_, [a, b]) if ideal(a) == ideal(b) => ideal(a),
+            Node::Sum(..) => ideal(self.dag.operands(id)[1]),
             _ => id,
         }
     }

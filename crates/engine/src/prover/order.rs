@@ -4,6 +4,7 @@
 //! value of the format is its own rounding, so it may stand for `y + 0`, `y * 1` or `y / 1`. None
 //! of this passes through a maths function, which need not be monotone.
 
+mod sums;
 mod terms;
 
 use floatproof_num::{Op, Rounding};
@@ -111,7 +112,9 @@ impl<'a> Order<'a> {
             || self.by_cases(a, b)
             || self.by_steps(a, b)
             || self.by_direction(a, b)
-            || self.by_root(a, b);
+            || self.by_root(a, b)
+            || self.by_terms(a, b)
+            || self.by_terms(b.times(-1.0), a.times(-1.0));
         self.depth -= 1;
         self.answers.insert(key, answer);
         answer

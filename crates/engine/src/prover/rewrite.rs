@@ -5,7 +5,7 @@
 //! sign of a zero may change, and only where nothing reads it.
 
 use floatproof_num::{Context, Op, Precision, Range, Test, power_of_two};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::conjecture::{Conjecture, Fact};
 use crate::builder::Builder;
@@ -34,7 +34,30 @@ pub fn rewrite(conjecture: &Conjecture, ranges: &Ranges, moves_powers: bool) -> 
     });
     let mut facts = rewriter.facts;
     facts.extend(copies.into_iter().zip(&conjecture.facts).map(|(id, (_, holds))| (id, *holds)));
+    let facts = by_operand(&mut builder, facts);
     Conjecture::new(builder.dag, conjecture.domain.clone(), &facts, conjecture.allowance)
+}
+
+/// The same facts, with each bound on the greatest or least of some numbers said of every one.
+/// The claim stays, and so does a fact that a kink has yet to be resolved by.
+fn by_operand(builder: &mut Builder, mut pending: Vec<Fact>) -> Vec<Fact> {
+    let kink = |id| match builder.dag[id] {
+        Node::Apply(Op::Min | Op::Max, _, [a, b, _]) => Some([a, b]),
+        _ => None,
+    };
+    let kinks: FxHashSet<[NodeId; 2]> = builder.dag.ids().filter_map(kink).collect();
+    let (mut facts, mut seen) = (Vec::from_iter(pending.pop()), FxHashSet::default());
+    while let Some((id, holds)) = pending.pop() {
+        let is_kink = matches!(builder.dag[id], Node::Compare(_, [a, b])
+            if kinks.contains(&[a, b]) || kinks.contains(&[b, a]));
+        match builder.by_operand(id, holds).filter(|_| !is_kink) {
+            _ if !seen.insert((id, holds)) => {}
+            Some(parts) => pending.extend(parts.map(|part| (part, true))),
+            None => facts.push((id, holds)),
+        }
+    }
+    facts.reverse();
+    facts
 }
 
 /// For each node, whether swapping its zero for the other one changes no fact.
@@ -47,12 +70,14 @@ fn zero_sign_is_unread(dag: &Dag, cone: &[NodeId], ranges: &Ranges) -> Vec<bool>
             is_unread[operand.index()] &= match dag[id] {
                 Node::Apply(_, context, _) if context.format().is_none() => true,
                 Node::Apply(Op::Abs | Op::Square | Op::Log | Op::Log2 | Op::Log10, ..) => true,
+                // Both zeros give exactly 1.
+                Node::Apply(Op::Exp | Op::Exp2 | Op::Cos | Op::Cosh, ..) => true,
                 Node::Apply(Op::Div | Op::Copysign, ..) if position == 1 => false,
                 Node::Apply(op, ..) => {
                     passes_on && op.maths().is_none_or(|maths| maths.exact_at == Some(0.0))
                 }
-                Node::Select(_) => passes_on,
-                Node::Test(Test::Signbit, ..) | Node::Loop(_) | Node::Varies(..) => false,
+                Node::Select(_) | Node::Varies(..) | Node::Sum(..) => passes_on,
+                Node::Test(Test::Signbit, ..) | Node::Loop(_) => false,
                 _ => true,
             };
         }
@@ -172,6 +197,9 @@ impl Rewriter<'_> {
                     builder.compare(relation, b, a)
                 })
             }
+            Node::Select(_) if is_unread && let Some((op, sides)) = self.old.as_extreme(id) => {
+                self.extreme(builder, op, sides, &new[1..])
+            }
             Node::Select(_) => {
                 let ((factor, a), (other, b)) =
                     (*self.parts.get(&new[1])?, *self.parts.get(&new[2])?);
@@ -182,6 +210,25 @@ impl Rewriter<'_> {
                 self.make(builder, (factor, core), Context::new(precision))
             }
             _ => None,
+        }
+    }
+
+    /// A selection of the lesser or greater of two numbers is `fmin` or `fmax`, but for the sign of
+    /// a zero. Those are continuous, and have slopes.
+    fn extreme(
+        &mut self,
+        builder: &mut Builder,
+        op: Op,
+        old: [NodeId; 2],
+        new: &[NodeId],
+    ) -> Option<NodeId> {
+        let are_numbers = old.iter().all(|&side| !self.ranges[side].nan);
+        (are_numbers || Rule::SelectedNumbers.is_broken()).then_some(())?;
+        let Sort::Number(precision) = builder.dag.common_sort(new[0], new[1]) else { return None };
+        let site = Site { context: Context::new(precision), is_unread: true };
+        match precision {
+            Precision::Integer => Some(builder.apply(op, site.context, new)),
+            _ => self.operation(builder, op, site, new, false),
         }
     }
 

@@ -5,6 +5,8 @@
 //! Forward, magnitudes are added. In reverse, each rounding is weighed by the sum over all its
 //! paths to the result, in which opposite effects cancel.
 
+mod varying;
+
 use floatproof_num::{Context, Format, Interval, Op, add_up, div_up, is_power_of_two, mul_up};
 
 use super::case::Case;
@@ -75,6 +77,8 @@ pub fn forward(case: &Case, id: NodeId, ranges: &Ranges, errors: &[Error]) -> Er
                 errors[a.index()].absolute.max(errors[b.index()].absolute),
             )),
         },
+        Node::Varies(_, sides) => varying::either(sides, errors),
+        Node::Sum(_, context) => varying::sum(case.dag(), id, context, ranges, errors),
         _ => Error::UNKNOWN,
     };
     let sizes = ideal.interval().abs();

@@ -138,7 +138,7 @@ impl Chart<'_> {
 fn watching(code: &Loop, extended: &Dag, event: Event) -> Loop {
     let count = extended.inputs().len() as u32;
     let double = Sort::Number(Context::BINARY64.precision);
-    let mut body = Dag::new(&[extended.inputs(), &[double; 2]].concat());
+    let mut body = Dag::for_loop(&[extended.inputs(), &[double; 2]].concat());
     let gap = event.gap.unwrap_or(event.side);
     let roots = [&[code.condition, event.side, gap], &code.next[..]].concat();
     let copies = copy(extended, &roots, &mut body);
@@ -167,6 +167,9 @@ fn copy(from: &Dag, roots: &[NodeId], to: &mut Dag) -> Vec<NodeId> {
             Node::Or(operands) => Node::Or(operands.map(new)),
             Node::Select(operands) => Node::Select(operands.map(new)),
             Node::Varies(site, operands) => Node::Varies(site, operands.map(new)),
+            Node::Sum(_, context) => {
+                to.intern_sum(context, from.operands(id).iter().copied().map(new).collect())
+            }
             Node::Carried(call, variable) => Node::Carried(new(call), variable),
             Node::Loop(index) => {
                 let LoopCall { code, operands } = from.loop_call(index).clone();

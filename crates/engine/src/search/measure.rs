@@ -111,6 +111,11 @@ impl<'a> Measures<'a> {
                 (Node::Not(_), _) | (Node::Or(_), true) | (Node::And(_), false) => {
                     pending.extend(self.parts(wish));
                 }
+                // The last part of a path's condition is the check at its end.
+                (Node::And([_, last]), true) => {
+                    found.push(wish);
+                    pending.push((last, true));
+                }
                 _ => found.push(wish),
             }
         }

@@ -149,10 +149,10 @@ impl Encoder<'_> {
         }
         let term = match self.dag[id] {
             Node::Apply(op, context, _) => return self.apply(id, op, context),
-            Node::Select([condition, a, b]) => return self.select(condition, a, b),
-            Node::Varies(_, [_, a, b]) if let Some(format) = self.dag.sort(id).format() => {
-                let x = self.script.fresh(format);
-                return self.between(x, self.ends(a), self.ends(b));
+            Node::Select([condition, a, b]) => return self.select(self.truth(condition), a, b),
+            Node::Varies(_, [a, b]) => {
+                let choice = self.script.declare("Bool");
+                return self.select(choice, a, b);
             }
             Node::Bool(value) => value.to_string(),
             Node::Compare(relation, operands) => self.compare(relation, operands),
@@ -171,8 +171,8 @@ impl Encoder<'_> {
         Value::Exact(x)
     }
 
-    fn select(&mut self, condition: NodeId, a: NodeId, b: NodeId) -> Value {
-        let condition = self.truth(condition).to_string();
+    fn select(&mut self, condition: Name, a: NodeId, b: NodeId) -> Value {
+        let condition = condition.to_string();
         match (self.value(a), self.value(b)) {
             (Value::Truth(a), Value::Truth(b)) => {
                 Value::Truth(self.script.truth(format!("(ite {condition} {a} {b})")))
@@ -267,7 +267,8 @@ impl Encoder<'_> {
         Some(self.script.unsigned(result))
     }
 
-    /// A call of the library: any result that its ranges allow, but the same for equal operands.
+    /// A call of the library: any result that its ranges allow, but the same for equal operands
+    /// unless it varies.
     fn maths(
         &mut self,
         id: NodeId,
@@ -285,6 +286,9 @@ impl Encoder<'_> {
             let [from, to] = [(operands[0], piece), (result, image)]
                 .map(|(x, range)| self.script.is_within(x, range));
             self.script.assert(format!("(=> {from} {to})"));
+        }
+        if matches!(self.dag[ids[0]], Node::Varies(..)) {
+            return result;
         }
         let twins = self.calls.iter().filter(|call| (call.0, call.1) == (op, context));
         for (.., others, other) in twins.take(MOST_PAIRS - self.pairs) {

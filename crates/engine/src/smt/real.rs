@@ -87,7 +87,7 @@ impl Encoder<'_> {
             Node::Select([c, a, b]) => {
                 return Some(self.select(at(c), dag.sort(id), self.value(a), self.value(b)));
             }
-            Node::Varies(_, [usual, ..]) => return Some(self.value(usual)),
+            Node::Varies(..) | Node::Sum(..) => return Some(self.value(dag.operands(id)[0])),
             Node::Loop(_) | Node::Carried(..) => return None,
             Node::Bool(value) => value.to_string(),
             Node::Compare(relation, operands) => {

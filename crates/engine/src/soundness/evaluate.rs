@@ -84,7 +84,7 @@ impl Values {
             Node::Select([condition, a, b]) => {
                 self.number(if self.truth(condition)? { a } else { b }).cloned()
             }
-            Node::Varies(_, [usual, ..]) => self.number(usual).cloned(),
+            Node::Varies(..) | Node::Sum(..) => self.number(dag.operands(id)[0]).cloned(),
             Node::Loop(index) => {
                 self.carried.insert(id, self.run(dag.loop_call(index))?);
                 truth(true)

@@ -2,7 +2,7 @@
 //! of the IR, and every context gets a chosen maths library.
 
 use floatproof_ir::{Expr, ExprKind, FailureKind, Label, Program, Slot};
-use floatproof_num::{Context, Library, Op};
+use floatproof_num::{Context, Library, Literal, Op};
 
 /// Each marker, with its parameters.
 const MARKERS: &[(&str, &str)] = &[
@@ -20,9 +20,10 @@ const MARKERS: &[(&str, &str)] = &[
     ("wrap", "a"),
     ("fused", "a"),
     ("dot", "a"),
+    ("sum", "a"),
     ("unrepeatable", "a"),
 ];
-const VARYING: [&str; 4] = ["(unknown)", "(fused ", "(dot ", "(unrepeatable "];
+const VARYING: [&str; 5] = ["(unknown)", "(sum ", "(fused ", "(dot ", "(unrepeatable "];
 
 pub fn has_varying_results(text: &str) -> bool {
     VARYING.iter().any(|marker| text.contains(marker))
@@ -115,12 +116,26 @@ impl Expander {
         };
         let (op, context, operands) = applied(operands.first()?)?;
         self.sites = self.sites.wrapping_add(1);
+        let span = operands[0].span;
+        let literal = |text| {
+            Some(Expr { kind: ExprKind::Literal(Box::new(Literal::parse(text)?), context), span })
+        };
+        let plus_zero = |kind| {
+            Some(ExprKind::Apply(Op::Add, context, vec![Expr { kind, span }, literal("0")?]))
+        };
         Some(match (marker, self.as_elsewhere) {
             ("fused", true) => ExprKind::Apply(op, context, operands),
             ("fused", false) => ExprKind::MultiplyAdd(context, Box::new(operands.try_into().ok()?)),
+            // The terms of `(+ a (+ b c))`, which another machine adds in just that order.
+            ("sum", true) => plus_zero(ExprKind::Apply(op, context, operands))?,
+            ("sum", false) => {
+                let one = literal("1")?;
+                let terms = [vec![operands[0].clone()], applied(&operands[1])?.2].concat();
+                ExprKind::Dot(context, terms.into_iter().map(|term| (term, one.clone())).collect())
+            }
             ("dot", true) => {
                 let (first, second) = (applied(&operands[0])?.2, operands[1].clone());
-                ExprKind::Apply(Op::Fma, context, [first, vec![second]].concat())
+                plus_zero(ExprKind::Apply(Op::Fma, context, [first, vec![second]].concat()))?
             }
             ("dot", false) => {
                 let pair =

@@ -15,16 +15,16 @@ const WITNESSES: &[(&str, u64)] = &[
     ("ClosedRange", 125),
     ("CollapseIsFree", 348),
     ("DecidedBranch", 878),
-    ("DepartedRuns", 377),
+    ("DepartedRuns", 212),
     ("DirectedError", 54),
     ("ExactScaling", 23),
     ("ExactSum", 125),
-    ("IntegerResult", 537),
+    ("IntegerResult", 2134),
     ("KeptByCast", 260),
     ("LiteralError", 33),
-    ("MayVary", 879),
     ("NonNegativeWeights", 313),
     ("OutwardProduct", 20),
+    ("OwnBranch", 778),
     ("ProportionalError", 436),
     ("RelativeError", 248),
     ("RelaxedSlack", 1796),
@@ -33,6 +33,7 @@ const WITNESSES: &[(&str, u64)] = &[
     ("SelfDifference", 294),
     ("SignOfZero", 148),
     ("SymmetricRounding", 54),
+    ("UnknownRuns", 159),
 ];
 
 /// False properties for the rules that generated programs seldom catch, each under the name of its

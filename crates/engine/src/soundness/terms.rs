@@ -1,7 +1,8 @@
 //! Random FPCore expressions, made by filling in patterns.
 //!
 //! In a pattern, `$` is a term, `&` repeats the last one, `~` is a term that may read `v`, `?` is
-//! a condition, `%` is a literal and `@` is the properties of a rounding context.
+//! a condition, `%` is a literal, `^` is a zero that ranges cannot see, and `@` is the properties
+//! of a rounding context.
 
 use floatproof_num::Op;
 
@@ -96,10 +97,10 @@ const LOOPS: &[&str] = &[
     "(while (< n (if (== (* 2 x) (+ x x)) (! :precision integer 32) (if (< (* 2 x) (+ x x)) 0 INFINITY))) \
      ([n 0 (! :precision integer (+ n 1))] [v $ (+ (* 0.5 v) ~)]) v)",
     "(scope (while TRUE ([v $ (if (< 1 (fabs v) 99) (* v 0.5) (exit ~))]) v))",
-    "(outer (+ % (scope (while TRUE ([n (- x x) (if (< n 14) (+ n 1) (exit v))] \
+    "(outer (+ % (scope (while TRUE ([n ^ (if (< n 14) (+ n 1) (exit v))] \
      [v $ (if (< v %) (leave n) ~)]) v))))",
-    "(while (< n 14) ([n (- (* 2 x) (+ x x)) (+ n 1)] [v $ (if (and (< 12 n) ?) (raise) ~)]) v)",
-    "(scope (while TRUE ([n (- (* 2 x) (+ x x)) (if (< n 14) (+ n 1) (exit (get)))] \
+    "(while (< n 14) ([n ^ (+ n 1)] [v $ (if (and (< 12 n) ?) (raise) ~)]) v)",
+    "(scope (while TRUE ([n ^ (if (< n 14) (+ n 1) (exit (get)))] \
      [v $ (if (< 12 n) (set ~ (if ? (unknown) v)) (assert (or ? (< n 13)) v))]) v))",
 ];
 /// See `markers`.
@@ -117,6 +118,16 @@ const IMPERATIVE: &[&str] = &[
     "(wrap (! :precision integer (floor (fmin (fmax $ -40) 40))))",
     "(fused (fma $ $ $))",
     "(dot (+ (* $ $) (* $ $)))",
+    "(dot (+ (* $ &) (* $ &)))",
+    "(fused (fma $ & $))",
+    "(sum (+ (cast $) (+ (cast $) (cast $))))",
+    "(/ (fabs $) (sum (+ (fabs &) (+ (fabs $) (cast $)))))",
+    "(let ([v $] [w $]) (if (< w v) w v))",
+    "(let ([v $] [w %]) (if (<= v w) w v))",
+    "(fmax (fmax $ $) $)",
+    "(let ([v $]) (if (< v 0) (- v) v))",
+    "(let ([v (! :precision integer (floor $))] [w (! :precision integer (ceil $))]) \
+     (! :precision integer (- v (* w (floor (! :precision real (/ v w)))))))",
     "(unrepeatable (exp $))",
     "(- (unrepeatable (atan2 $ 1)) (unrepeatable (atan2 & 1)))",
 ];
@@ -243,6 +254,7 @@ impl<'a> Terms<'a> {
                 '&' => text += &last,
                 '~' => text += &self.with_local(depth),
                 '?' => text += &self.condition(depth / 2),
+                '^' => text += "(if (== (* 2 x) (+ x x)) 0 (- INFINITY))",
                 '%' => text += &self.literal(),
                 '@' => text += &self.context(),
                 _ => text.push(symbol),

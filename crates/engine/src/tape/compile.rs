@@ -35,6 +35,12 @@ struct Compiler<'a> {
     registers: u32,
 }
 
+/// The operands that a run reads.
+fn run_operands(dag: &Dag, id: NodeId) -> &[NodeId] {
+    let operands = dag.operands(id);
+    if matches!(dag[id], Node::Varies(..) | Node::Sum(..)) { &operands[..1] } else { operands }
+}
+
 impl Tape {
     /// A tape from the graph's inputs to these nodes.
     pub fn new(dag: &Dag, outputs: &[NodeId], reals: Reals) -> Self {
@@ -50,7 +56,7 @@ impl<'a> Compiler<'a> {
         let (places, carried) = Default::default();
         let mut compiler =
             Self { dag, reals, inputs, places, carried, steps: vec![], registers: 0 };
-        for id in dag.cone(roots) {
+        for id in dag.cone_by(roots, |id| run_operands(dag, id)) {
             let place = compiler.node(id);
             compiler.places.insert(id, place);
         }
@@ -70,7 +76,7 @@ impl<'a> Compiler<'a> {
             Node::And(operands) => self.emit_on(Action::And, &operands),
             Node::Or(operands) => self.emit_on(Action::Or, &operands),
             Node::Select(operands) => return self.select(operands),
-            Node::Varies(_, [usual, ..]) => return self.places[&usual],
+            Node::Varies(..) | Node::Sum(..) => return self.places[&self.dag.operands(id)[0]],
             Node::Loop(index) => self.repeat(id, self.dag.loop_call(index)),
             Node::Carried(call, variable) => return self.carried[&call][variable as usize],
         })
@@ -100,6 +106,13 @@ impl<'a> Compiler<'a> {
                 self.float(op, Format::BINARY64, Context::BINARY64, operands)
             }
             (Precision::Integer, _) if are_integers && keeps_integers => self.integer(op, operands),
+            (Precision::Integer, _) if are_integers && matches!(op, Op::Min | Op::Max) => {
+                self.emit_on(Action::Extreme(op, [0.0; 2]), operands)
+            }
+            (Precision::Integer, _) if are_integers && op == Op::Abs => {
+                self.emit_on(Action::Double(op), operands)
+            }
+            (Precision::Integer, _) if is_step(op, context) => self.step(op, operands[0]),
             (Precision::Real, _) => return self.enclose(op, context, operands),
             _ => {
                 let enclosure = self.enclose(op, context, operands);
@@ -152,6 +165,20 @@ impl<'a> Compiler<'a> {
         value
     }
 
+    /// A rounding to an integer is monotone, and exact on binary64 values.
+    fn step(&mut self, op: Op, operand: NodeId) -> Arg {
+        let place = self.places[&operand];
+        let mut rounded = |end| {
+            let signed = self.emit(Action::Double(op), &[end]);
+            self.emit(Action::Double(Op::Add), &[signed, Arg::Const(0.0)])
+        };
+        let place = match place {
+            Place::Point(value) => Place::Point(rounded(value)),
+            Place::Between(lo, hi) => Place::Between(rounded(lo), rounded(hi)),
+        };
+        self.collapse(place)
+    }
+
     fn enclose(&mut self, op: Op, context: Context, operands: &[NodeId]) -> Place {
         if op == Op::Copysign {
             self.doubt_nan(operands[1]);
@@ -185,7 +212,19 @@ impl<'a> Compiler<'a> {
             self.doubt_nan(operand);
         }
         let least_normal = context.format().map_or(f64::from_bits(1), Format::min_normal);
-        self.emit_on(Action::Test(test, least_normal), &[operand])
+        let place = match self.places[&operand] {
+            // All of a bounded enclosure is finite.
+            Place::Between(lo, hi)
+                if matches!(test, Test::IsFinite | Test::IsInf | Test::IsNan) =>
+            {
+                let width = self.emit(Action::Double(Op::Sub), &[hi, lo]);
+                let is_bounded = self.emit(Action::Test(Test::IsFinite, 0.0), &[width]);
+                Place::Between(lo, self.emit(Action::Select, &[is_bounded, lo, hi]))
+            }
+            place => place,
+        };
+        let value = self.collapse(place);
+        self.emit(Action::Test(test, least_normal), &[value])
     }
 
     fn select(&mut self, [condition, a, b]: [NodeId; 3]) -> Place {
@@ -303,6 +342,10 @@ impl<'a> Compiler<'a> {
         self.emit(Action::Double(Op::Cast), &[value]);
         self.registers - 1
     }
+}
+
+fn is_step(op: Op, context: Context) -> bool {
+    op.is_step() && context.rounding == Rounding::NearestEven
 }
 
 /// Walks the steps backwards: a value takes a register at its last use, and frees it where it

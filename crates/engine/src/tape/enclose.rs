@@ -32,6 +32,18 @@ pub fn quick<const SIGN: i8>(op: Op, out: &mut [f64], ends: [&[f64]; 4]) {
                 larger(of_a, larger(product_up(b, c), product_up(b, d)))
             },
         ),
+        Op::Div => fill(
+            out,
+            ends,
+            sign,
+            #[inline(always)]
+            |[a, b, c, d]| {
+                let (a, b) = (sign * a, sign * b);
+                let of_a = larger(quotient_up(a, c), quotient_up(a, d));
+                let most = larger(of_a, larger(quotient_up(b, c), quotient_up(b, d)));
+                if (c > 0.0) | (d < 0.0) { most } else { f64::NAN }
+            },
+        ),
         _ => out.fill(f64::NAN),
     }
 }
@@ -75,6 +87,14 @@ fn product_up(a: f64, b: f64) -> f64 {
     // A negative product that underflows to zero is below zero.
     let may_be_short = is_tiny & (product.to_bits() != (-0.0f64).to_bits());
     raised(product, may_be_short | (a.mul_add(b, -product) > 0.0))
+}
+
+/// The remainder of a rounded quotient is exact, unless it underflows.
+#[inline(always)]
+fn quotient_up(a: f64, b: f64) -> f64 {
+    let quotient = a / b;
+    let is_tiny = (a != 0.0) & (a.abs().min(quotient.abs()) < LEAST_EXACT_PRODUCT);
+    raised(quotient, is_tiny | ((-quotient).mul_add(b, a) * b.signum() > 0.0))
 }
 
 /// The ends of an operator's result, both NaN if it is NaN. `None` if it is unclear whether it

@@ -7,7 +7,7 @@ use super::machine::{Flow, Machine, Unwind, ill_typed, limit, stop, undefined};
 use super::meter::{cost, size_cost};
 use super::trace::{Action, Carrier, Shadowed, Tracer};
 use super::{Limit, Stop};
-use crate::{Expr, Span, Value};
+use crate::{Expr, Span, Value, pairwise_sum};
 
 type Few<T> = SmallVec<[T; 3]>;
 
@@ -175,16 +175,22 @@ impl<N: Carrier> Machine<'_, '_, N> {
         pairs: &[(Expr, Expr)],
         span: Span,
     ) -> Flow<Value<N>, N> {
-        let mut sum = None;
+        let (zero, mut products) = (N::plain(0.0.into()), Vec::new());
         for (a, b) in pairs {
             let (a, b) = (self.number(a)?, self.number(b)?);
-            let product = self.apply(Op::Mul, context, [&a, &b], span)?;
-            sum = Some(match sum {
-                None => product,
-                Some(sum) => self.apply(Op::Add, context, [&sum, &product], span)?,
-            });
+            products.push(self.apply(Op::Mul, context, [&a, &b], span)?);
         }
-        Ok(Value::Number(sum.unwrap_or_else(|| N::plain(0.0.into()))))
+        if products.is_empty() {
+            return Ok(Value::Number(zero));
+        }
+        let sum = pairwise_sum(&products, &mut |a, b| self.apply(Op::Add, context, [a, b], span))?;
+        // Adding the zero changes nothing else, and would be one more step of every trace.
+        let is_zero = sum.number().as_f64() == Some(0.0);
+        Ok(Value::Number(if is_zero {
+            self.apply(Op::Add, context, [&zero, &sum], span)?
+        } else {
+            sum
+        }))
     }
 
     #[inline(never)]

@@ -82,6 +82,7 @@ pub(super) fn sign_matters(dag: &Dag, order: &[NodeId]) -> Vec<bool> {
         let marked = match dag[id] {
             Node::Apply(Op::Sqrt | Op::Log | Op::Pow | Op::Exp | Op::Exp2, ..) => &operands[..1],
             Node::Apply(Op::Mul | Op::Div | Op::Neg, ..) if own => operands,
+            Node::Varies(..) | Node::Sum(..) if own => operands,
             Node::Apply(Op::Div, ..) => &operands[1..],
             Node::Compare(_, sides) if sides.iter().any(is_zero) => operands,
             _ => &[],

@@ -171,7 +171,7 @@ impl Order<'_> {
         let is_exact =
             self.dag.operands(id).iter().all(|&x| self.dag.has_sort(x, self.dag.sort(id)));
         let ([x, y], is_greater) = match self.dag[id] {
-            Node::Select([_, x, y]) => ([x.into(), y.into()], None),
+            Node::Select([_, x, y]) | Node::Varies(_, [x, y]) => ([x.into(), y.into()], None),
             Node::Apply(Op::Abs, _, [x, ..]) if is_exact => {
                 ([x.into(), Term::from(x).times(-1.0)], Some(true))
             }
@@ -200,7 +200,7 @@ impl Order<'_> {
 }
 
 /// The rounding that gives `sign * round(x)` from `sign * x`.
-fn mirrored(rounding: Rounding, sign: f64) -> Rounding {
+pub(super) fn mirrored(rounding: Rounding, sign: f64) -> Rounding {
     match rounding {
         _ if sign > 0.0 || Rule::SymmetricRounding.is_broken() => rounding,
         Rounding::ToPositive => Rounding::ToNegative,
