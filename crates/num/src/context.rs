@@ -69,6 +69,8 @@ pub enum Library {
     Cpython,
     /// NumPy, whose routines depend on the processor. A run calls the platform's.
     Numpy,
+    /// SciPy's `erfc`, which loses digits in its tail. A run calls the platform's.
+    Scipy,
     /// Rust's standard library, which has a `cbrt` of its own.
     Rust,
     /// Errs as far as the proofs allow, in a direction picked from the operands and this seed.
@@ -81,7 +83,7 @@ impl Library {
     pub fn serving(self, op: Op) -> Self {
         match (self, op) {
             (Self::Cpython, Op::Hypot) | (Self::Rust, Op::Cbrt) | (Self::Erratic(_), _) => self,
-            (Self::Numpy, _) if op.maths().is_some() => self,
+            (Self::Numpy | Self::Scipy, _) if op.maths().is_some() => self,
             _ => Self::Platform,
         }
     }
@@ -92,6 +94,7 @@ impl Library {
             Self::Platform | Self::Erratic(_) => "the maths library",
             Self::Cpython => "CPython",
             Self::Numpy => "NumPy",
+            Self::Scipy => "SciPy",
             Self::Rust => "Rust's standard library",
         }
     }
@@ -103,6 +106,8 @@ impl Library {
             Self::Cpython => 4,
             // NumPy tests its routines to 4 ulps of the rounded result, and SVML promises 4.
             Self::Numpy => 5,
+            // It takes `exp` of a rounded square below 1024, which costs up to 512 ulps.
+            Self::Scipy => 600,
             Self::Platform | Self::Rust | Self::Erratic(_) => 1,
         }
     }

@@ -57,7 +57,9 @@ fn apply_in(
     let [x, y, _] = operands;
     let from_library = match (library.serving(op), op.maths()) {
         (Library::Erratic(seed), Some(maths)) => erratic::call(op, maths, format, seed, x, y),
-        (Library::Platform | Library::Numpy, Some(_)) if native => platform::call(op, format, x, y),
+        (Library::Platform | Library::Numpy | Library::Scipy, Some(_)) if native => {
+            platform::call(op, format, x, y)
+        }
         (Library::Rust, _) if native && format == Format::BINARY32 => {
             Some((x as f32).cbrt().into())
         }

@@ -1,140 +1,129 @@
-//! NumPy's scalars and arrays.
+//! NumPy's scalars and arrays, and the common parts of SciPy.
+//!
+//! An array has a shape that is known while lowering, and a term for each element.
 
-use floatproof_lang::Layout;
-use floatproof_lang::builder::{Flow, Term};
-use floatproof_num::Comparison;
-use ruff_python_ast::{Operator, UnaryOp};
+mod array;
+mod calc;
+mod cast;
+mod closeness;
+mod convert;
+mod create;
+mod elementwise;
+mod errors;
+mod formulas;
+mod functions;
+mod generic;
+mod index;
+mod input;
+mod linalg;
+mod members;
+mod operators;
+mod order;
+mod reduce;
+mod scipy;
+mod shape;
+mod ufunc;
+mod views;
 
+use std::rc::Rc;
+
+use floatproof_lang::builder::Flow;
+
+pub(super) use self::index::{store_subscript, subscript};
+pub(super) use self::input::{Input, elements, make, result};
+pub(super) use self::members::{attribute, call_method, constant, is_instance};
+pub(super) use self::operators::{as_python, binary, compare, in_place, index, truth, unary};
+pub(super) use self::views::{items, length};
 use super::{Arguments, Hook, Lowerer, Value};
+use crate::dtype::Dtype;
 
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Tag {}
+pub(crate) enum Tag {
+    Scalar(Dtype),
+    Array(Rc<array::View>),
+    /// The record in the cell of an array.
+    Buffer,
+    /// An array that has become nested records, for a layout.
+    Nested(Dtype),
+    Dtype(Dtype),
+    /// `finfo` or `iinfo`.
+    Limits(Dtype),
+    Errstate(errors::Modes),
+    /// A frozen `scipy.stats.norm`: its location and scale.
+    Normal,
+}
+
+impl From<Tag> for super::Tag {
+    fn from(tag: Tag) -> Self {
+        Self::Numpy(tag)
+    }
+}
 
 impl Tag {
-    pub fn name(&self) -> String {
-        match *self {}
+    fn of(value: &Value) -> Option<&Self> {
+        if let super::Tag::Numpy(tag) = value.tag()? { Some(tag) } else { None }
     }
+
+    pub fn name(&self) -> String {
+        match self {
+            Self::Scalar(dtype) => members::type_name(*dtype),
+            Self::Array(_) | Self::Buffer => "numpy.ndarray".into(),
+            Self::Nested(dtype) => format!("numpy.ndarray:{dtype}"),
+            Self::Dtype(dtype) => format!("numpy.dtype('{dtype}')"),
+            Self::Limits(dtype) if dtype.is_inexact() => "numpy.finfo".into(),
+            Self::Limits(_) => "numpy.iinfo".into(),
+            Self::Errstate(_) => "numpy.errstate".into(),
+            Self::Normal => "scipy.stats.norm".into(),
+        }
+    }
+}
+
+/// Whether a value is an array or a NumPy scalar.
+fn is_own(value: &Value) -> bool {
+    matches!(Tag::of(value), Some(Tag::Scalar(_) | Tag::Array(_)))
 }
 
 /// What a `with` block can set.
 #[derive(Clone, Debug, Default)]
-pub(super) struct State {}
-
-/// The type of a parameter.
-#[derive(Clone, Debug)]
-pub(super) enum Input {}
-
-pub(super) fn binary(lower: &mut Lowerer<'_>, op: Operator, a: &Value, b: &Value) -> Hook {
-    Ok(None)
+pub(super) struct State {
+    /// Whether a `RuntimeWarning` is an exception.
+    pub warnings_fail: bool,
+    modes: errors::Modes,
+    watch: Rc<generic::Watch>,
 }
 
-/// `not` never comes here.
-pub(super) fn unary(lower: &mut Lowerer<'_>, op: UnaryOp, a: &Value) -> Hook {
-    Ok(None)
-}
-
-pub(super) fn compare(
-    lower: &mut Lowerer<'_>,
-    comparison: Comparison,
-    a: &Value,
-    b: &Value,
-) -> Hook {
-    Ok(None)
-}
-
-pub(super) fn truth(lower: &mut Lowerer<'_>, value: &Value) -> Flow<Option<Term>> {
-    Ok(None)
-}
-
-/// The integer that `operator.index` gives.
-pub(super) fn index(lower: &mut Lowerer<'_>, value: &Value) -> Flow<Option<Term>> {
-    Ok(None)
-}
-
-/// The value at a dotted path, unless it is a function, a type or a module.
-pub(super) fn constant(lower: &mut Lowerer<'_>, path: &str) -> Hook {
-    Ok(None)
+impl State {
+    /// After a property was lowered with every open length at 1: whether that instance and the
+    /// empty one stand for all lengths.
+    pub fn is_elementwise(&self) -> bool {
+        self.watch.is_elementwise()
+    }
 }
 
 pub(super) fn call(lower: &mut Lowerer<'_>, path: &str, arguments: &Arguments) -> Hook {
-    Ok(None)
+    match path.split_once('.') {
+        Some(("numpy", name)) => functions::call(lower, name, arguments),
+        Some(("scipy", name)) => scipy::call(lower, name, arguments),
+        _ => operators::builtin(lower, path, arguments),
+    }
 }
 
-pub(super) fn attribute(lower: &mut Lowerer<'_>, value: &Value, name: &str) -> Hook {
-    Ok(None)
-}
-
-pub(super) fn call_method(
-    lower: &mut Lowerer<'_>,
-    receiver: &Value,
-    name: &str,
-    arguments: &Arguments,
-) -> Hook {
-    Ok(None)
-}
-
-/// `target op= operand`, if it changes the target.
-pub(super) fn in_place(
-    lower: &mut Lowerer<'_>,
-    op: Operator,
-    target: &Value,
-    operand: &Value,
-) -> Hook {
-    Ok(None)
-}
-
-pub(super) fn subscript(lower: &mut Lowerer<'_>, value: &Value, index: &Value) -> Hook {
-    Ok(None)
-}
-
-pub(super) fn store_subscript(
-    lower: &mut Lowerer<'_>,
-    target: &Value,
-    index: &Value,
-    value: &Value,
-) -> Flow<Option<()>> {
-    Ok(None)
+/// The input that an evaluated annotation stands for.
+pub(super) fn describe(_: &mut Lowerer<'_>, annotation: &Value) -> Flow<Option<Input>> {
+    Ok(input::describe(annotation))
 }
 
 pub(super) fn store_attribute(
-    lower: &mut Lowerer<'_>,
-    target: &Value,
-    name: &str,
-    value: &Value,
+    _: &mut Lowerer<'_>,
+    _: &Value,
+    _: &str,
+    _: &Value,
 ) -> Flow<Option<()>> {
-    Ok(None)
-}
-
-/// What iteration gives.
-pub(super) fn items(lower: &mut Lowerer<'_>, value: &Value) -> Flow<Option<Vec<Value>>> {
-    Ok(None)
-}
-
-pub(super) fn length(lower: &mut Lowerer<'_>, value: &Value) -> Flow<Option<usize>> {
     Ok(None)
 }
 
 /// The state within a `with` block of this context manager.
 pub(super) fn enter(lower: &mut Lowerer<'_>, manager: &Value) -> Flow<Option<State>> {
-    Ok(None)
-}
-
-/// The input that an evaluated annotation stands for.
-pub(super) fn describe(lower: &mut Lowerer<'_>, annotation: &Value) -> Flow<Option<Input>> {
-    Ok(None)
-}
-
-/// A returned value as plain records and scalars, for its layout.
-pub(super) fn result(lower: &mut Lowerer<'_>, value: &Value) -> Hook {
-    Ok(None)
-}
-
-/// Whether a value is of the native type at a dotted path, if either of them belongs here.
-pub(super) fn is_instance(value: &Value, path: &str) -> Option<bool> {
-    None
-}
-
-/// Makes the parameters of an input, whose path is `name`.
-pub(super) fn make(lower: &mut Lowerer<'_>, input: &Input, name: &str) -> Flow<(Value, Layout)> {
-    match *input {}
+    let Some(Tag::Errstate(modes)) = Tag::of(manager) else { return Ok(None) };
+    Ok(Some(lower.numpy.within(modes)))
 }

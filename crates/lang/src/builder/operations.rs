@@ -9,6 +9,7 @@ use super::{Builder, Flow, Tag, Term};
 const BITS: u32 = 128;
 /// A float constant keeps a formula of up to this size, so that exact runs can follow it.
 const MAX_CONSTANT_SIZE: usize = 24;
+const MAX_LIKENESS_DEPTH: usize = 6;
 
 impl<T: Tag> Builder<'_, T> {
     pub fn integer(&mut self, value: i64) -> Term {
@@ -53,6 +54,11 @@ impl<T: Tag> Builder<'_, T> {
 
     pub fn is_truth(&self, term: Term) -> bool {
         self.terms[term].sort == Sort::Truth
+    }
+
+    /// Whether two terms are plainly computed alike, and so have one value on every run.
+    pub fn are_alike(&self, a: Term, b: Term) -> bool {
+        self.terms.are_alike(a, b, MAX_LIKENESS_DEPTH)
     }
 
     /// The exact result on operands of any formats, rounded once in `context`.

@@ -119,6 +119,25 @@ impl Terms {
         term.as_truth().is_some() || self[term].known.is_some()
     }
 
+    /// Looks through `depth` operations whose result their operands fix.
+    pub fn are_alike(&self, a: Term, b: Term, depth: usize) -> bool {
+        let (x, y) = (&self[a], &self[b]);
+        let is_one_operation = match (&x.operation, &y.operation) {
+            (Operation::Apply(f, c), Operation::Apply(g, d)) => f == g && c == d,
+            (Operation::Compare(f), Operation::Compare(g)) => f == g,
+            (Operation::Test(f, c), Operation::Test(g, d)) => f == g && c == d,
+            (Operation::Not, Operation::Not)
+            | (Operation::And, Operation::And)
+            | (Operation::Or, Operation::Or) => x.operands.len() == y.operands.len(),
+            _ => false,
+        };
+        let mut pairs = x.operands.iter().zip(&y.operands);
+        self.are_same(a, b)
+            || (is_one_operation
+                && depth > 0
+                && pairs.all(|(&a, &b)| self.are_alike(a, b, depth - 1)))
+    }
+
     /// Whether two terms have one value on every run. The two zeros differ.
     pub fn are_same(&self, a: Term, b: Term) -> bool {
         a == b || (self[a].known.is_some() && self[a].known == self[b].known)
