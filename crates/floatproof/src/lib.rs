@@ -15,6 +15,8 @@
 //! # Ok::<(), std::io::Error>(())
 //! ```
 
+#[doc(hidden)]
+pub mod agreement;
 mod baseline;
 mod batch;
 pub mod bounds;

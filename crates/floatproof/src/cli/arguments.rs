@@ -54,6 +54,14 @@ pub enum Command {
         #[arg(long, short)]
         verbose: bool,
     },
+    /// Compare lowered functions with real runs, and print a line of JSON for each
+    #[command(hide = true)]
+    Agree {
+        #[command(flatten)]
+        work: Work,
+        #[arg(long, value_name = "N")]
+        inputs: usize,
+    },
     /// Run one function on one input
     Eval {
         /// A file and its function; by default `main`, or else the last one

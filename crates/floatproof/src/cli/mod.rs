@@ -47,6 +47,7 @@ fn execute(line: &CommandLine, project: &Project) -> Result<Status, Box<Problem>
             check_output(line, &Inputs::find(std::slice::from_ref(&target)))?;
             eval::run(&target, values, *trace, &setup(project, reading))
         }
+        Command::Agree { work: what, inputs } => return agree(line, project, what, *inputs),
         Command::Merge { reports } => return merge(line, reports),
         Command::Scan { .. } => {
             return Err(Box::new(Problem::general("this command is not supported")));
@@ -85,6 +86,23 @@ fn setup(project: &Project, reading: &Reading) -> Setup {
 fn check_output(line: &CommandLine, inputs: &Inputs) -> Result<(), Box<Problem>> {
     let checked = line.output.as_ref().map_or(Ok(()), |path| output::check(path, inputs));
     checked.map_err(|error| unwritable(line, &error))
+}
+
+fn agree(
+    line: &CommandLine,
+    project: &Project,
+    what: &Work,
+    inputs: usize,
+) -> Result<Status, Box<Problem>> {
+    let mut tallies = Vec::new();
+    let report =
+        work(line, project, what, |batch| floatproof::agreement::run(batch, inputs, &mut tallies))?;
+    tell(line, report.errors());
+    let writer = |out: &mut dyn Write| {
+        tallies.iter().try_for_each(|tally| writeln!(out, "{}", serde_json::to_string(tally)?))
+    };
+    output::write(line.output.as_deref(), &writer).map_err(|error| unwritable(line, &error))?;
+    Ok(report.status())
 }
 
 fn merge(line: &CommandLine, reports: &[PathBuf]) -> Result<Status, Box<Problem>> {
