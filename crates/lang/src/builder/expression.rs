@@ -89,11 +89,10 @@ pub trait Operand: Into<Expression> {
         quotient.apply(Op::Floor).within(Context::INTEGER)
     }
 
-    /// The remainder of two integers that has the sign of the first. The floor changes nothing,
-    /// and spares a proof the question whether it is whole.
-    fn truncated_remainder(self, divisor: impl Operand) -> Expression {
-        let remainder = self.apply_with(Op::Fmod, divisor).within(Context::REAL);
-        remainder.apply(Op::Floor).within(Context::INTEGER)
+    /// What that quotient leaves, which has the sign of the divisor.
+    fn floor_remainder(self, divisor: impl Operand) -> Expression {
+        let (value, divisor): (Expression, Expression) = (self.into(), divisor.into());
+        (value.clone() - divisor.clone() * value.floor_quotient(divisor)).within(Context::INTEGER)
     }
 }
 

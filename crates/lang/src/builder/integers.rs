@@ -9,13 +9,6 @@ use super::{Builder, Expression, Flow, Frontend, Operand, Tag, Term, Value};
 const INTEGER: Context = Context::INTEGER;
 
 impl<T: Tag> Builder<'_, T> {
-    /// The remainder that has the sign of the divisor, which must not be zero.
-    pub fn floor_remainder(&mut self, value: Term, divisor: Term) -> Term {
-        let rest = self.evaluate(INTEGER, value.truncated_remainder(divisor));
-        let is_opposed = divisor.above(0.0).select(rest.below(0.0), rest.above(0.0));
-        self.evaluate(INTEGER, is_opposed.select(rest + divisor, rest))
-    }
-
     /// Runs a loop over integers. `rule` gives the condition for another trip, and the state
     /// after that trip.
     pub fn iterate<const N: usize>(
@@ -51,10 +44,9 @@ impl<T: Tag> Builder<'_, T> {
         if let Some((value, mask)) = mask(b).map(|it| (a, it)).or(mask(a).map(|it| (b, it))) {
             return Ok(self.masked(value, mask));
         }
-        let low_bit = |x: Term| x - x.floor_quotient(2.0) * 2.0;
         let start = [a.into(), b.into(), 1.0.into(), 0.0.into()];
         let [a, b, weight, sum] = self.iterate(tag, start, |[a, b, weight, sum]| {
-            let sum = sum + low_bit(a) * low_bit(b) * weight;
+            let sum = sum + a.floor_remainder(2.0) * b.floor_remainder(2.0) * weight;
             let next = [a.floor_quotient(2.0), b.floor_quotient(2.0), weight * 2.0, sum];
             (a.above(0.0) | a.below(-1.0), next)
         })?;
@@ -75,9 +67,8 @@ impl<T: Tag> Builder<'_, T> {
             rest = (rest >> (low + width)) << (low + width);
             let (weight, size) = (power_of_two(low as i32), power_of_two(width as i32));
             let shifted = if low == 0 { value.into() } else { value.floor_quotient(weight) };
-            let [shifted, size] = [shifted, size.into()].map(|it| self.evaluate(INTEGER, it));
-            let field = self.floor_remainder(shifted, size);
-            fields.push(if low == 0 { field.into() } else { field * weight });
+            let field = self.evaluate(INTEGER, shifted).floor_remainder(size);
+            fields.push(if low == 0 { field } else { field * weight });
         }
         let sum = fields.into_iter().reduce(|sum, field| sum + field);
         self.evaluate(INTEGER, sum.unwrap_or(0.0.into()))

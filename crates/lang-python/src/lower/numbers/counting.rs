@@ -66,7 +66,7 @@ fn falling_product(lower: &mut Lowerer<'_>, n: Term, count: Term, divides: bool)
 
 fn gcd(lower: &mut Lowerer<'_>, a: Term, b: Term) -> Flow<Term> {
     let start = [b, a].map(|n| n.apply(Op::Abs));
-    let rule = |[a, b]: [Term; 2]| (b.above(0.0), [b.into(), a.truncated_remainder(b)]);
+    let rule = |[a, b]: [Term; 2]| (b.above(0.0), [b.into(), a.floor_remainder(b)]);
     lower.b.iterate(&Type::Int, start, rule).map(|[divisor, _]| divisor)
 }
 

@@ -31,7 +31,7 @@ fn norm(lower: &mut Lowerer<'_>, coordinates: &[Term]) -> Term {
         [x] => return lower.in_floats(x.apply(Op::Abs)),
         _ if !lower.is_since(10) => scaled_norm(lower, coordinates),
         [x, y] => return lower.in_floats(x.apply_with(Op::Hypot, y)),
-        _ => accurate_norm(lower, coordinates),
+        [x, ref others @ ..] => accurate_norm(lower, x, others),
     };
     let is_infinite = Expression::any(coordinates.iter().map(|it| it.test(Test::IsInf)));
     lower.in_floats(is_infinite.select(f64::INFINITY, finite))
@@ -39,11 +39,12 @@ fn norm(lower: &mut Lowerer<'_>, coordinates: &[Term]) -> Term {
 
 /// Since 3.10 the error is under one ulp, and all but always under a half. A run takes the
 /// nearest float, and a proof covers its neighbours too.
-fn accurate_norm(lower: &mut Lowerer<'_>, coordinates: &[Term]) -> Term {
+fn accurate_norm(lower: &mut Lowerer<'_>, first: Term, others: &[Term]) -> Term {
     let zero = lower.in_floats(0.0);
     let add = |sum: Term, &x: &Term| lower.b.evaluate(Context::REAL, sum + x * x);
-    let squares = coordinates.iter().fold(zero, add);
-    lower.b.unrepeatable(Op::Sqrt, FLOAT, &[squares])
+    let squares = others.iter().fold(zero, add);
+    let rest = lower.b.apply(Op::Sqrt, Context::REAL, &[squares]);
+    lower.b.unrepeatable(Op::Hypot, FLOAT, &[first, rest])
 }
 
 /// Up to 3.9: a compensated sum, which starts at one, of the squares scaled by the largest.

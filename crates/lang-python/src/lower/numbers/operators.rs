@@ -70,7 +70,7 @@ fn on_integers(lower: &mut Lowerer<'_>, op: Operator, x: Term, y: Term) -> Flow<
             return lower.refuse_overflow(quotient, &[]).map(float);
         }
         Operator::FloorDiv => x.floor_quotient(y),
-        Operator::Mod => lower.b.floor_remainder(x, y).into(),
+        Operator::Mod => x.floor_remainder(y),
         Operator::Pow => return power::of_integers(lower, x, y),
         Operator::LShift => x * weight(lower, y)?,
         Operator::RShift => x.floor_quotient(weight(lower, y)?),

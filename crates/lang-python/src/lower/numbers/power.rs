@@ -74,11 +74,11 @@ pub(super) fn pow(lower: &mut Lowerer<'_>, arguments: &Arguments) -> Flow<Value>
     lower.unknown_unless(exponent.at_least(0.0), "a modular inverse is not modelled")?;
     let start = [1.0.into(), base.into(), exponent.into()];
     let [power, ..] = lower.b.iterate(&Type::Int, start, |[power, square, rest]| {
-        let is_odd = rest.truncated_remainder(2.0).equals(1.0);
-        let reduced = |factor: Term| (factor * square).truncated_remainder(modulus);
+        let is_odd = rest.floor_remainder(2.0).equals(1.0);
+        let reduced = |factor: Term| (factor * square).floor_remainder(modulus);
         let next =
             [is_odd.select(reduced(power), power), reduced(square), rest.floor_quotient(2.0)];
         (rest.above(0.0), next)
     })?;
-    Ok(int(lower.b.floor_remainder(power, modulus)))
+    Ok(int(lower.in_integers(power.floor_remainder(modulus))))
 }
