@@ -5,6 +5,7 @@ mod environment;
 mod jaxtyping;
 mod lower;
 mod project;
+mod shapes;
 
 pub use environment::{Environment, Version};
 pub use project::{ImportPlan, Project};

@@ -9,12 +9,14 @@ mod classes;
 mod dim;
 mod expressions;
 mod flow;
+mod functions;
 mod modules;
 mod names;
 mod numpy;
 mod reports;
 mod rules;
 mod statements;
+mod subscripts;
 mod value;
 
 use std::path::Path;
@@ -26,9 +28,9 @@ use rustc_hash::FxHashMap;
 
 use crate::{Project, Version};
 use annotation::{Bindings, Type};
-use calls::Function;
 use classes::Class;
 use flow::Jumps;
+use functions::Function;
 use modules::{Module, Shelf};
 use names::Names;
 use reports::Report;
@@ -89,7 +91,8 @@ impl Project {
     /// In source order, with spans that count from the start of the file. A file that cannot be
     /// imported has none: loading it gives the reason. Needs [`floatproof_ir::STACK_BYTES`] of stack.
     pub fn check_shapes(&self, path: &Path) -> Vec<Diagnostic> {
-        let Some(file) = self.parse(path, &[]).ok().filter(|file| file.diagnostics.is_empty()) else {
+        let Some(file) = self.parse(path, &[]).ok().filter(|file| file.diagnostics.is_empty())
+        else {
             return Vec::new();
         };
         let shelf = Shelf::default();
@@ -104,7 +107,8 @@ impl Project {
 
 impl<'a> Checker<'a> {
     fn new(project: &'a Project, shelf: &'a Shelf, bytes: usize) -> Self {
-        let promotes_by_value = project.environment().numpy.is_some_and(|numpy| numpy < Version(2, 0));
+        let promotes_by_value =
+            project.environment().numpy.is_some_and(|numpy| numpy < Version(2, 0));
         Self {
             project,
             shelf,
@@ -143,3 +147,6 @@ impl<'a> Checker<'a> {
         (result, std::mem::replace(&mut self.frame, outer))
     }
 }
+
+#[cfg(test)]
+mod tests;

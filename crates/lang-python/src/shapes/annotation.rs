@@ -39,7 +39,9 @@ impl Type {
                 "builtins.bool" => Self::Plain(Value::Bool(None)),
                 "numpy.random.Generator" => Self::Plain(Value::Outside("numpy.random".into())),
                 "numpy.ndarray" | "numpy.typing.NDArray" => Self::Array(ANY_DTYPE, any_axes()),
-                name => scalar_family(name).map_or(Self::Any, |dtype| Self::Array(dtype, Vec::new())),
+                name => {
+                    scalar_family(name).map_or(Self::Any, |dtype| Self::Array(dtype, Vec::new()))
+                }
             },
             _ => Self::Any,
         }
@@ -56,7 +58,10 @@ impl Type {
     /// `name[index]`. Fails, with the reason, on axes that jaxtyping refuses.
     pub fn subscript(name: &str, index: &Value) -> Result<Self, &'static str> {
         let items = index.items().unwrap_or_else(|| Rc::new([index.clone()]));
-        let name = name.strip_prefix("typing_extensions.").or(name.strip_prefix("typing.")).unwrap_or(name);
+        let name = name
+            .strip_prefix("typing_extensions.")
+            .or(name.strip_prefix("typing."))
+            .unwrap_or(name);
         Ok(match (name, &items[..]) {
             ("Optional" | "Final", [inner]) | ("Annotated", [inner, ..]) => Self::of(inner),
             ("Union", members) => Self::union(members),
@@ -65,11 +70,15 @@ impl Type {
                 Self::Tuple(items.iter().map(Self::of).collect())
             }
             ("numpy.dtype", [scalar]) => Self::Plain(Value::Dtype(Self::of(scalar).family())),
-            ("numpy.typing.NDArray", [scalar]) => Self::Array(Self::of(scalar).family(), any_axes()),
+            ("numpy.typing.NDArray", [scalar]) => {
+                Self::Array(Self::of(scalar).family(), any_axes())
+            }
             ("numpy.ndarray", [shape, dtype]) => {
                 Self::Array(Self::of(dtype).family(), Self::of(shape).tuple_axes())
             }
-            (_, [array, Value::Text(axes)]) if let Some(dtype) = name.strip_prefix("jaxtyping.") => {
+            (_, [array, Value::Text(axes)])
+                if let Some(dtype) = name.strip_prefix("jaxtyping.") =>
+            {
                 Self::jaxtyping(dtype, array, jaxtyping::axes(axes)?)
             }
             _ => scalar_family(name).map_or(Self::Any, |dtype| Self::Array(dtype, Vec::new())),
@@ -78,7 +87,8 @@ impl Type {
 
     /// Arrays of other libraries promote differently, and have other methods.
     fn jaxtyping(name: &str, array: &Value, mut axes: Vec<jaxtyping::Axis>) -> Self {
-        let (Some(outer), Self::Array(inner, rest)) = (Family::from_name(name), Self::of(array)) else {
+        let (Some(outer), Self::Array(inner, rest)) = (Family::from_name(name), Self::of(array))
+        else {
             return Self::Any;
         };
         if rest != any_axes() {
@@ -192,7 +202,9 @@ impl Bindings {
         let part = |axis: &jaxtyping::Axis| match &axis.size {
             Size::One(term) if !axis.broadcasts => Shape::of([self.dim(term)]),
             Size::One(_) | Size::Any => Shape::of([Dim::Unknown]),
-            Size::Many(_) => name(axis).and_then(|name| self.0.get(&name).cloned()).unwrap_or_else(Shape::unknown),
+            Size::Many(_) => name(axis)
+                .and_then(|name| self.0.get(&name).cloned())
+                .unwrap_or_else(Shape::unknown),
         };
         axes.iter().fold(Shape::default(), |shape, axis| shape.then(&part(axis)))
     }
@@ -220,7 +232,9 @@ impl Bindings {
         {
             found.push((&axes[front.len()], Shape::new(middle.to_vec())));
         }
-        found.extend(front.into_iter().chain(back).map(|(axis, dim)| (axis, Shape::of([dim.clone()]))));
+        found.extend(
+            front.into_iter().chain(back).map(|(axis, dim)| (axis, Shape::of([dim.clone()]))),
+        );
         for (axis, part) in found.into_iter().filter(|(_, part)| part.is(part)) {
             if let Some(name) = name(axis) {
                 self.0.entry(name).or_insert(part);
@@ -241,7 +255,8 @@ impl Bindings {
                 self.learn(axes, &array.shape);
                 if rules.shapes_differ(&self.shape(axes), &array.shape) {
                     let (found, expected) = (&array.shape, before.describe(axes));
-                    let message = format!("{subject} has shape {found}, but is annotated {expected}");
+                    let message =
+                        format!("{subject} has shape {found}, but is annotated {expected}");
                     rules.error(Topic::Shape, message);
                     *self = before;
                 }
@@ -261,7 +276,10 @@ impl Bindings {
             && array.shape.min_rank() > 0
         {
             let shape = &array.shape;
-            rules.error(Topic::Shape, format!("the result has shape {shape}, but is annotated as one number"));
+            rules.error(
+                Topic::Shape,
+                format!("the result has shape {shape}, but is annotated as one number"),
+            );
         }
         self.conform(rules, "the result", declared, value);
     }
@@ -270,7 +288,11 @@ impl Bindings {
     fn describe(&self, axes: &[jaxtyping::Axis]) -> String {
         let names = || axes.iter().filter_map(name).collect();
         let (mut plain, mut filled) = (Self::default(), self.clone());
-        plain.declare(self.0.keys().cloned().chain(axes.iter().filter_map(name)).collect(), 0, false);
+        plain.declare(
+            self.0.keys().cloned().chain(axes.iter().filter_map(name)).collect(),
+            0,
+            false,
+        );
         filled.declare(names(), 0, false);
         let (written, meant) = (plain.shape(axes).to_string(), filled.shape(axes).to_string());
         if written == meant { written } else { format!("{written}, which here is {meant}") }

@@ -63,7 +63,8 @@ impl Axis {
 impl Shape {
     pub fn new(mut axes: Vec<Axis>) -> Self {
         let is_many = |axis: &Axis| axis.dim().is_none();
-        if let (Some(first), Some(last)) = (axes.iter().position(is_many), axes.iter().rposition(is_many))
+        if let (Some(first), Some(last)) =
+            (axes.iter().position(is_many), axes.iter().rposition(is_many))
             && first < last
         {
             axes.splice(first..=last, [Axis::Many(None)]);
@@ -101,12 +102,12 @@ impl Shape {
     }
 
     pub fn leading(&self) -> impl Iterator<Item = &Dim> {
-        self.0.iter().map_while(Axis::dim)
+        self.0.iter().map_while(Axis::dim).fuse()
     }
 
     /// From the last axis backwards.
     pub fn trailing(&self) -> impl Iterator<Item = &Dim> {
-        self.0.iter().rev().map_while(Axis::dim)
+        self.0.iter().rev().map_while(Axis::dim).fuse()
     }
 
     pub fn size(&self) -> Dim {
@@ -127,7 +128,11 @@ impl Shape {
             && self.leading().count() == other.leading().count()
     }
 
-    pub fn spliced(&self, range: std::ops::Range<usize>, axes: impl IntoIterator<Item = Axis>) -> Self {
+    pub fn spliced(
+        &self,
+        range: std::ops::Range<usize>,
+        axes: impl IntoIterator<Item = Axis>,
+    ) -> Self {
         let mut all = self.0.clone();
         all.splice(range, axes);
         Self::new(all)

@@ -9,8 +9,21 @@ use super::rules::Rules;
 use super::value::{Arguments, Value};
 use crate::dtype::Kind;
 
-const BUILTINS: [&str; 11] =
-    ["abs", "bool", "complex", "enumerate", "float", "int", "isinstance", "len", "range", "tuple", "zip"];
+const BUILTINS: [&str; 13] = [
+    "abs",
+    "bool",
+    "complex",
+    "enumerate",
+    "float",
+    "int",
+    "isinstance",
+    "len",
+    "max",
+    "min",
+    "range",
+    "tuple",
+    "zip",
+];
 
 /// These are followed only so that they are not taken for a `dtype=` that may be numeric.
 const OTHER_TYPES: [&str; 3] = ["object", "str", "bytes"];
@@ -31,8 +44,29 @@ impl Rules {
                 self.function("abs", arguments)
             }
             ("builtins", name) => builtin(name, &arguments.positional),
+            ("scipy", name) => self.special(name.strip_prefix("special.")?, arguments),
             ("math", "floor" | "ceil" | "trunc") => Some(Value::INT),
-            ("math", name) => FLOAT_MATH.split(' ').any(|known| known == name).then_some(Value::FLOAT),
+            ("math", name) => {
+                FLOAT_MATH.split(' ').any(|known| known == name).then_some(Value::FLOAT)
+            }
+            _ => None,
+        }
+    }
+
+    /// On `float32` and `float64`, these give what one of NumPy's functions gives.
+    fn special(&mut self, name: &str, arguments: &Arguments) -> Option<Value> {
+        let array = arguments.array(0)?;
+        array.dtype.exact().filter(|dtype| dtype.kind == Kind::Float && dtype.bits >= 32)?;
+        let is_plain = |(name, _): &(&str, Value)| ["axis", "keepdims"].contains(name);
+        match name {
+            _ if arguments.positional.len() > 2 || !arguments.keywords.iter().all(is_plain) => None,
+            "logsumexp" => self.function("mean", arguments),
+            "expit" | "logit" | "erf" | "erfc" | "ndtr" | "gammaln" | "softmax" | "log_softmax" => {
+                self.function(
+                    "exp",
+                    &Arguments { positional: vec![array.into()], keywords: Vec::new() },
+                )
+            }
             _ => None,
         }
     }
@@ -46,16 +80,24 @@ fn builtin(name: &str, arguments: &[Value]) -> Option<Value> {
         ("int", _) | ("abs", [Value::Int(_)]) => Value::INT,
         ("float", [Value::Int(_)]) => Value::Number { kind: Kind::Float, whole: true },
         ("float", _) | ("abs", [Value::Number { .. }]) => Value::FLOAT,
+        ("max" | "min", [Value::Int(_), Value::Int(_)]) => Value::INT,
+        ("max" | "min", [Value::Number { .. }, Value::Number { .. }]) => Value::FLOAT,
         ("bool", [value]) => Value::Bool(value.truth()),
-        ("range", [stop]) if stop.fixed().is_none_or(|stop| stop >= 0) => series(stop.dim(), Value::INT),
+        ("range", [stop]) if stop.fixed().is_none_or(|stop| stop >= 0) => {
+            series(stop.dim(), Value::INT)
+        }
         ("range", _) => series(Dim::Unknown, Value::INT),
         ("tuple", [shape @ Value::Shape(_)]) => shape.clone(),
         ("enumerate", [sequence, ..]) => {
             let (length, item) = sequence.iterated();
             series(length, Value::tuple([Value::INT, item]))
         }
-        ("zip", _) => series(Dim::Unknown, Value::tuple(arguments.iter().map(|each| each.iterated().1))),
-        ("isinstance", [Value::Array(array), Value::Outside(class)]) if array.shape.min_rank() > 0 => {
+        ("zip", _) => {
+            series(Dim::Unknown, Value::tuple(arguments.iter().map(|each| each.iterated().1)))
+        }
+        ("isinstance", [Value::Array(array), Value::Outside(class)])
+            if array.shape.min_rank() > 0 =>
+        {
             let is_known = &**class == "numpy.ndarray" || class.starts_with("builtins.");
             Value::Bool(is_known.then(|| ["numpy.ndarray", "builtins.object"].contains(&&**class)))
         }
@@ -66,16 +108,23 @@ fn builtin(name: &str, arguments: &[Value]) -> Option<Value> {
 pub(super) fn arithmetic(op: Operator, operands: &[Value; 2]) -> Option<Value> {
     let is_shape = |value: &Value| matches!(value, Value::Shape(_) | Value::Tuple(_));
     match (op, operands) {
-        (Operator::Add, [Value::Tuple(a), Value::Tuple(b)]) => Some(Value::Tuple([&a[..], b].concat().into())),
-        (Operator::Add, [a, b]) if is_shape(a) && is_shape(b) => Some(Value::Shape(a.shape().then(&b.shape()))),
+        (Operator::Add, [Value::Tuple(a), Value::Tuple(b)]) => {
+            Some(Value::Tuple([&a[..], b].concat().into()))
+        }
+        (Operator::Add, [a, b]) if is_shape(a) && is_shape(b) => {
+            Some(Value::Shape(a.shape().then(&b.shape())))
+        }
         // A negative exponent gives a float.
-        (Operator::Pow, [Value::Int(_), exponent @ Value::Int(_)]) if exponent.fixed()? < 0 => Some(Value::FLOAT),
+        (Operator::Pow, [Value::Int(_), exponent @ Value::Int(_)]) if exponent.fixed()? < 0 => {
+            Some(Value::FLOAT)
+        }
         (Operator::Div, [Value::Int(_), Value::Int(_)]) => Some(Value::FLOAT),
         (_, [Value::Int(a), Value::Int(b)]) => Some(Value::Int(a.apply(op, b))),
         (_, [a, b]) => {
             let kind = a.weak_kind()?.max(b.weak_kind()?);
             let is_whole = |value: &Value| !matches!(value, Value::Number { whole: false, .. });
-            let keeps_whole = matches!(op, Operator::Add | Operator::Sub | Operator::Mult | Operator::Mod);
+            let keeps_whole =
+                matches!(op, Operator::Add | Operator::Sub | Operator::Mult | Operator::Mod);
             let whole = op == Operator::FloorDiv || (keeps_whole && is_whole(a) && is_whole(b));
             (kind >= Kind::Float).then_some(Value::Number { kind, whole })
         }
@@ -87,17 +136,25 @@ pub(super) fn comparison(op: CmpOp, operands: &[Value; 2], actual: bool) -> Valu
     let equal = match operands {
         [Value::None, Value::None] => Some(true),
         [Value::Unknown, _] | [_, Value::Unknown] => {
-            return if matches!(op, CmpOp::Is | CmpOp::IsNot) { Value::Bool(None) } else { Value::Unknown };
+            return if matches!(op, CmpOp::Is | CmpOp::IsNot) {
+                Value::Bool(None)
+            } else {
+                Value::Unknown
+            };
         }
         [_, Value::None] => actual.then_some(false),
         [Value::Text(a), Value::Text(b)] => Some(a == b),
-        [Value::Dtype(a), b] => a.exact().zip(b.dtype().and_then(|b| b.exact())).map(|(a, b)| a == b),
+        [Value::Dtype(a), b] => {
+            a.exact().zip(b.dtype().and_then(|b| b.exact())).map(|(a, b)| a == b)
+        }
         [Value::Shape(a), Value::Shape(b)] if a.is(b) => Some(true),
         [Value::Shape(_), b] | [b, Value::Shape(_)] => {
             let ranks = operands.each_ref().map(|operand| operand.shape().rank());
             (ranks[0] != ranks[1] && !ranks.contains(&None) && b.items().is_some()).then_some(false)
         }
-        [Value::Int(a), Value::Int(b)] => return Value::Bool(a.minus(b).fixed().and_then(|d| order(op, d))),
+        [Value::Int(a), Value::Int(b)] => {
+            return Value::Bool(a.minus(b).fixed().and_then(|d| order(op, d)));
+        }
         [a, b] if a.weak_kind().and(b.weak_kind()).is_none() => return Value::Unknown,
         _ => None,
     };

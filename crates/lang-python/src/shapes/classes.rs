@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::Checker;
 use super::annotation::{Bindings, Type};
-use super::calls::{Signature, decorators, last_name};
+use super::functions::{Signature, decorators, last_name};
 use super::value::{Arguments, Value};
 
 /// How many ancestors are searched for a member.
@@ -36,7 +36,13 @@ impl<'a> Checker<'a> {
         };
         let id = self.classes.len();
         self.definitions.insert(key, id);
-        self.classes.push(Class { syntax, module: key.0, base, methods: FxHashMap::default(), fields: None });
+        self.classes.push(Class {
+            syntax,
+            module: key.0,
+            base,
+            methods: FxHashMap::default(),
+            fields: None,
+        });
         for statement in &syntax.body {
             match statement {
                 Stmt::FunctionDef(method) => {
@@ -52,7 +58,9 @@ impl<'a> Checker<'a> {
     }
 
     fn lineage(&self, class: usize) -> Vec<usize> {
-        std::iter::successors(Some(class), |&class| self.classes[class].base).take(MAX_ANCESTORS).collect()
+        std::iter::successors(Some(class), |&class| self.classes[class].base)
+            .take(MAX_ANCESTORS)
+            .collect()
     }
 
     /// Those of its bases first.
@@ -66,7 +74,8 @@ impl<'a> Checker<'a> {
         for ancestor in self.lineage(class).into_iter().rev() {
             let Class { syntax, module, .. } = self.classes[ancestor];
             for (name, annotation) in annotated_fields(syntax) {
-                let declared = self.quietly(|this| this.in_module(module, |this| this.annotation(annotation)));
+                let declared =
+                    self.quietly(|this| this.in_module(module, |this| this.annotation(annotation)));
                 self.spend(fields.len());
                 match fields.iter_mut().find(|(known, _)| known == name) {
                     Some(field) => field.1 = declared,
@@ -79,7 +88,14 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn field(&mut self, class: usize, name: &str) -> Option<Type> {
-        self.fields(class).iter().find(|(known, _)| known == name).map(|(_, declared)| declared.clone())
+        self.fields(class)
+            .iter()
+            .find(|(known, _)| known == name)
+            .map(|(_, declared)| declared.clone())
+    }
+
+    pub(super) fn holds_arrays(&mut self, class: usize) -> bool {
+        self.fields(class).iter().any(|(_, declared)| matches!(declared, Type::Array(..)))
     }
 
     fn axis_names(&mut self, class: usize) -> Vec<String> {
@@ -95,12 +111,21 @@ impl<'a> Checker<'a> {
 
     /// The `self` of a method. If the method names any axis as the fields do, it is taken to use
     /// their names throughout.
-    pub(super) fn receiver(&mut self, id: usize, signature: &Signature, scope: u32, bindings: &mut Bindings) -> Option<Value> {
+    pub(super) fn receiver(
+        &mut self,
+        id: usize,
+        signature: &Signature,
+        scope: u32,
+        bindings: &mut Bindings,
+    ) -> Option<Value> {
         let function = &self.functions[id];
-        let is_unbound = ["staticmethod", "classmethod"].iter().any(|name| function.has_decorator(name))
-            || ["__new__", "__init_subclass__", "__class_getitem__"].contains(&function.syntax.name.as_str());
+        let is_unbound =
+            ["staticmethod", "classmethod"].iter().any(|name| function.has_decorator(name))
+                || ["__new__", "__init_subclass__", "__class_getitem__"]
+                    .contains(&function.syntax.name.as_str());
         let class = function.class.filter(|_| !is_unbound)?;
-        let (names, own) = (self.axis_names(class), [signature.names(), signature.result.names()].concat());
+        let (names, own) =
+            (self.axis_names(class), [signature.names(), signature.result.names()].concat());
         if !names.iter().any(|name| own.contains(name)) {
             let scope = self.new_scope();
             return Some(self.any_object(class, scope));
@@ -110,14 +135,21 @@ impl<'a> Checker<'a> {
     }
 
     fn method(&self, class: usize, name: &str) -> Option<Value> {
-        self.lineage(class).into_iter().find_map(|class| self.classes[class].methods.get(name).cloned())
+        self.lineage(class)
+            .into_iter()
+            .find_map(|class| self.classes[class].methods.get(name).cloned())
     }
 
     fn is_property(&self, id: usize) -> bool {
         ["property", "cached_property"].iter().any(|name| self.functions[id].has_decorator(name))
     }
 
-    pub(super) fn read_field(&mut self, at: &ast::ExprAttribute, class: usize, sizes: &Rc<Bindings>) -> Value {
+    pub(super) fn read_field(
+        &mut self,
+        at: &ast::ExprAttribute,
+        class: usize,
+        sizes: &Rc<Bindings>,
+    ) -> Value {
         match (self.field(class, &at.attr), self.method(class, &at.attr)) {
             (Some(declared), _) => sizes.value(&declared),
             (_, Some(Value::Function(id))) if self.is_property(id) => {
@@ -129,7 +161,13 @@ impl<'a> Checker<'a> {
     }
 
     /// `owner` is an object or a class.
-    pub(super) fn call_method(&mut self, call: &ast::ExprCall, owner: Value, name: &str, mut arguments: Arguments) -> Option<Value> {
+    pub(super) fn call_method(
+        &mut self,
+        call: &ast::ExprCall,
+        owner: Value,
+        name: &str,
+        mut arguments: Arguments,
+    ) -> Option<Value> {
         let (Value::Object(class, _) | Value::Class(class)) = owner else { return None };
         let Value::Function(id) = self.method(class, name)? else { return None };
         let function = &self.functions[id];
@@ -141,7 +179,12 @@ impl<'a> Checker<'a> {
         (!self.is_property(id)).then(|| self.invoke(call, id, &arguments))
     }
 
-    pub(super) fn construct(&mut self, call: &ast::ExprCall, class: usize, mut arguments: Arguments) -> Value {
+    pub(super) fn construct(
+        &mut self,
+        call: &ast::ExprCall,
+        class: usize,
+        mut arguments: Arguments,
+    ) -> Value {
         let syntax = self.classes[class].syntax;
         let is_record = decorators(&syntax.decorator_list).any(|name| name == "dataclass")
             || syntax.bases().iter().any(|base| last_name(base) == "NamedTuple");
@@ -166,22 +209,30 @@ impl<'a> Checker<'a> {
         let text = &self.modules[self.classes[class].module].file.source.text;
         let is_special = |statement: &Stmt| {
             let marks = ["ClassVar", "KW_ONLY", "kw_only", "init="];
-            statement.is_ann_assign_stmt() && marks.iter().any(|mark| text[statement.range()].contains(mark))
+            statement.is_ann_assign_stmt()
+                && marks.iter().any(|mark| text[statement.range()].contains(mark))
         };
         let is_plain = syntax.bases().iter().all(|base| last_name(base) == "NamedTuple")
             && !syntax.body.iter().any(is_special);
-        Signature { positional: if is_plain { parameters.len() } else { 0 }, parameters, result: Type::Any }
+        Signature {
+            positional: if is_plain { parameters.len() } else { 0 },
+            parameters,
+            result: Type::Any,
+        }
     }
 }
 
 /// `name: T` in the class, and `self.name: T` in its `__init__`.
 fn annotated_fields(class: &ast::StmtClassDef) -> Vec<(&Name, &Expr)> {
     let mut methods = class.body.iter().filter_map(Stmt::as_function_def_stmt);
-    let init = methods.find(|method| method.name.as_str() == "__init__").map_or(&[][..], |init| &init.body);
+    let init = methods
+        .find(|method| method.name.as_str() == "__init__")
+        .map_or(&[][..], |init| &init.body);
     let own = class.body.iter().filter_map(Stmt::as_ann_assign_stmt);
     let own = own.filter_map(|field| Some((&field.target.as_name_expr()?.id, &*field.annotation)));
     let set = init.iter().filter_map(Stmt::as_ann_assign_stmt).filter_map(|field| {
-        let target = field.target.as_attribute_expr().filter(|target| last_name(&target.value) == "self")?;
+        let target =
+            field.target.as_attribute_expr().filter(|target| last_name(&target.value) == "self")?;
         Some((&target.attr.id, &*field.annotation))
     });
     own.chain(set).collect()

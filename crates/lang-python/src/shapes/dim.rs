@@ -45,11 +45,6 @@ impl Dim {
         if let Self::Fixed(value) = self { Some(*value) } else { None }
     }
 
-    /// Certainly equal: two unknown sizes are not.
-    pub fn is(&self, other: &Self) -> bool {
-        self == other && *self != Self::Unknown
-    }
-
     pub fn join(&self, other: &Self) -> Self {
         if self == other { self.clone() } else { Self::Unknown }
     }
@@ -110,7 +105,9 @@ fn polynomial(a: Terms, op: Operator, b: Terms) -> Option<Dim> {
         }
         Operator::Mult => {
             for (left, j) in &a {
-                parts.extend(b.iter().map(|(right, k)| ([&left[..], right].concat(), j.checked_mul(*k))));
+                parts.extend(
+                    b.iter().map(|(right, k)| ([&left[..], right].concat(), j.checked_mul(*k))),
+                );
             }
         }
         Operator::FloorDiv if b.len() == 1 => {

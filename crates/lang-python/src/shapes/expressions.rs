@@ -6,15 +6,13 @@ use ruff_python_ast::visitor::Visitor;
 use ruff_python_ast::{self as ast, BoolOp, CmpOp, Expr, Number, Operator, UnaryOp};
 use ruff_text_size::Ranged;
 
+use super::Checker;
 use super::annotation::Type;
-use super::array::{Axis, Shape};
 use super::builtins::{arithmetic, comparison};
 use super::dim::Dim;
 use super::modules::outside;
 use super::names::Names;
-use super::numpy::slice_range;
 use super::value::{Arguments, Value};
-use super::Checker;
 use crate::dtype::Kind;
 
 /// Longer strings are neither axes nor annotations.
@@ -29,12 +27,18 @@ impl Checker<'_> {
             Expr::BooleanLiteral(literal) => Value::Bool(Some(literal.value)),
             Expr::NoneLiteral(_) => Value::None,
             Expr::EllipsisLiteral(_) => Value::Ellipsis,
-            Expr::StringLiteral(text) if text.value.len() <= MAX_TEXT_BYTES => Value::Text(text.value.to_str().into()),
+            Expr::StringLiteral(text) if text.value.len() <= MAX_TEXT_BYTES => {
+                Value::Text(text.value.to_str().into())
+            }
             Expr::Tuple(tuple) => self.values(&tuple.elts).map_or(Value::Unknown, Value::tuple),
-            Expr::List(list) => self.values(&list.elts).map_or(Value::Unknown, |items| Value::List(items.into())),
+            Expr::List(list) => {
+                self.values(&list.elts).map_or(Value::Unknown, |items| Value::List(items.into()))
+            }
             Expr::Slice(slice) => {
                 let bounds = [&slice.lower, &slice.upper, &slice.step];
-                Value::Slice(Rc::new(bounds.map(|bound| bound.as_ref().map_or(Value::None, |e| self.expr(e)))))
+                Value::Slice(Rc::new(
+                    bounds.map(|bound| bound.as_ref().map_or(Value::None, |e| self.expr(e))),
+                ))
             }
             Expr::BinOp(binary) => {
                 let operands = [self.expr(&binary.left), self.expr(&binary.right)];
@@ -45,7 +49,9 @@ impl Checker<'_> {
             Expr::BoolOp(chain) => self.logical(chain),
             Expr::If(choice) => match self.expr(&choice.test).truth() {
                 Some(truth) => self.expr(if truth { &choice.body } else { &choice.orelse }),
-                None => self.perhaps(|this| this.expr(&choice.body).join(&this.expr(&choice.orelse))),
+                None => {
+                    self.perhaps(|this| this.expr(&choice.body).join(&this.expr(&choice.orelse)))
+                }
             },
             Expr::Named(named) => {
                 let value = self.expr(&named.value);
@@ -64,9 +70,8 @@ impl Checker<'_> {
                 Value::Unknown
             }
             Expr::Dict(dict) => self.unknown(dict.items.iter().map(|item| &item.value)),
-            Expr::Await(ast::ExprAwait { value, .. }) | Expr::Yield(ast::ExprYield { value: Some(value), .. }) => {
-                self.unknown([&**value])
-            }
+            Expr::Await(ast::ExprAwait { value, .. })
+            | Expr::Yield(ast::ExprYield { value: Some(value), .. }) => self.unknown([&**value]),
             _ => Value::Unknown,
         }
     }
@@ -95,12 +100,19 @@ impl Checker<'_> {
     pub(super) fn annotation(&mut self, annotation: &Expr) -> Type {
         let value = self.expr(annotation);
         let Value::Text(text) = &value else { return Type::of(&value) };
-        let Ok(parsed) = ruff_python_parser::parse_expression(text.trim()) else { return Type::Any };
+        let Ok(parsed) = ruff_python_parser::parse_expression(text.trim()) else {
+            return Type::Any;
+        };
         // Spans within the string mean nothing in the file.
         self.quietly(|this| Type::of(&this.expr(parsed.expr())))
     }
 
-    pub(super) fn binary(&mut self, node: impl Ranged, op: Operator, operands: [Value; 2]) -> Value {
+    pub(super) fn binary(
+        &mut self,
+        node: impl Ranged,
+        op: Operator,
+        operands: [Value; 2],
+    ) -> Value {
         if operands.iter().any(|operand| matches!(operand, Value::Array(_))) {
             let result = self.rules.operator(op, &operands);
             return self.outcome(node, result);
@@ -137,11 +149,15 @@ impl Checker<'_> {
         if compare.ops.len() == 1 { result } else { Value::Bool(None) }
     }
 
-    /// Code that tests a size may rely on the answer. That it is not 0, or is above some small
-    /// number, does not make it equal to anything.
+    /// Code that tests a size may rely on the answer. That it is not 0, or is above a number or a
+    /// counter, does not make it equal to anything.
     fn note_comparison(&mut self, op: CmpOp, operands: &[Value; 2]) {
         let is_order = matches!(op, CmpOp::Lt | CmpOp::LtE | CmpOp::Gt | CmpOp::GtE);
-        if !operands.iter().filter_map(Value::fixed).any(|constant| constant == 0 || is_order) {
+        let is_size = |operand: &Value| operand.dim().symbols().any(|symbol| symbol.declared);
+        let says_little = operands[0] == operands[1]
+            || operands.contains(&Value::Int(Dim::Fixed(0)))
+            || (is_order && !operands.iter().all(is_size));
+        if !says_little {
             let dims: Vec<Dim> = operands.iter().flat_map(Value::dims).collect();
             self.rules.compared.extend(dims.iter().flat_map(Dim::symbols).cloned());
         }
@@ -167,7 +183,9 @@ impl Checker<'_> {
             Value::Outside(owner) => outside(owner, name),
             Value::Module(module) => self.member(*module, name),
             Value::Object(class, bindings) => self.read_field(attribute, *class, bindings),
-            Value::Dtype(_) if name == "type" => owner.dtype().and_then(scalar_type).unwrap_or(Value::Unknown),
+            Value::Dtype(_) if name == "type" => {
+                owner.dtype().and_then(scalar_type).unwrap_or(Value::Unknown)
+            }
             Value::Array(array) => {
                 let result = self.rules.attribute(array, name);
                 self.outcome(attribute, result)
@@ -176,36 +194,21 @@ impl Checker<'_> {
         }
     }
 
-    fn subscript(&mut self, subscript: &ast::ExprSubscript) -> Value {
-        let (owner, index) = (self.expr(&subscript.value), self.expr(&subscript.slice));
-        let result = match (&owner, &index) {
-            (_, Value::Text(_)) if matches!(owner, Value::Array(_)) => None,
-            (Value::Array(array), _) => self.rules.index(array, &index).map(Value::element),
-            (Value::Outside(name), _) => match Type::subscript(name, &index) {
-                Ok(Type::Any) => None,
-                Ok(declared) => Some(Value::Type(Rc::new(declared))),
-                Err(reason) => self.rules.fail(format!("these axes are malformed: {reason}")),
-            },
-            (_, Value::Slice(bounds)) => slice(&owner, bounds),
-            (Value::Shape(shape), Value::Int(at)) => match at.fixed() {
-                Some(at) => self.rules.locate(shape, at).and_then(|(s, at)| s.axes()[at].dim().cloned()).map(Value::Int),
-                None => Some(Value::INT),
-            },
-            _ => index.fixed().and_then(|at| item_at(&owner, at)),
-        };
-        self.outcome(subscript, result)
-    }
-
     fn comprehension(&mut self, generators: &[ast::Comprehension], item: &Expr) -> Value {
         let names = Names::of(|names| generators.iter().for_each(|g| names.visit_expr(&g.target)));
         let Some(locals) = &self.frame.locals else { return Value::Unknown };
-        let hidden: Vec<_> = names.bound.iter().map(|name| (name, locals.get(name).cloned())).collect();
+        let hidden: Vec<_> =
+            names.bound.iter().map(|name| (name, locals.get(name).cloned())).collect();
         let outer = (self.doubt, std::mem::replace(&mut self.frame.is_function, true));
         let mut length = Dim::ONE;
         for generator in generators {
             let (count, item) = self.expr(&generator.iter).iterated();
             self.assign(&generator.target, item);
-            length = if generators.len() == 1 && generator.ifs.is_empty() { count } else { Dim::Unknown };
+            length = if generators.len() == 1 && generator.ifs.is_empty() {
+                count
+            } else {
+                Dim::Unknown
+            };
             self.unknown(&generator.ifs);
             self.doubt += generator.ifs.len();
         }
@@ -223,9 +226,14 @@ impl Checker<'_> {
     /// `None` if a `*` or `**` hides which argument is which.
     pub(super) fn arguments<'e>(&mut self, arguments: &'e ast::Arguments) -> Option<Arguments<'e>> {
         let positional = self.values(&arguments.args);
-        let keyword = |k: &'e ast::Keyword| k.arg.as_ref().map(|name| name.as_str()).zip(Some(self.expr(&k.value)));
+        let keyword = |k: &'e ast::Keyword| {
+            k.arg.as_ref().map(|name| name.as_str()).zip(Some(self.expr(&k.value)))
+        };
         let keywords: Vec<_> = arguments.keywords.iter().map(keyword).collect();
-        Some(Arguments { positional: positional?, keywords: keywords.into_iter().collect::<Option<_>>()? })
+        Some(Arguments {
+            positional: positional?,
+            keywords: keywords.into_iter().collect::<Option<_>>()?,
+        })
     }
 }
 
@@ -239,37 +247,4 @@ fn number(literal: &Number) -> Value {
 
 fn scalar_type(dtype: crate::jaxtyping::Family) -> Option<Value> {
     Some(outside("numpy", &dtype.exact()?.to_string()))
-}
-
-/// A negative position counts from the end.
-pub(super) fn item_at(sequence: &Value, at: i64) -> Option<Value> {
-    let distance = usize::try_from(if at < 0 { !at } else { at }).ok()?;
-    match sequence {
-        Value::Shape(shape) if at < 0 => shape.trailing().nth(distance).cloned().map(Value::Int),
-        Value::Shape(shape) => shape.leading().nth(distance).cloned().map(Value::Int),
-        _ if at < 0 => sequence.items()?.iter().nth_back(distance).cloned(),
-        _ => sequence.items()?.get(distance).cloned(),
-    }
-}
-
-fn slice(sequence: &Value, bounds: &[Value; 3]) -> Option<Value> {
-    let range = |length: usize| {
-        let (start, stop) = slice_range(length as i64, bounds).filter(|_| bounds[2] == Value::None)?;
-        Some(start as usize..stop as usize)
-    };
-    match sequence {
-        Value::Tuple(items) => Some(Value::Tuple(items[range(items.len())?].into())),
-        Value::Shape(shape) => {
-            // A bound must not count past the axes that stand for several.
-            let is_clear = |bound: &Value| match bound.fixed() {
-                Some(at @ 0..) => at as usize <= shape.leading().count(),
-                Some(at) => at.unsigned_abs() as usize <= shape.trailing().count(),
-                None => true,
-            };
-            let range = range(shape.axes().len()).filter(|_| shape.rank().is_some() || bounds.iter().all(is_clear));
-            let axes: Option<Vec<Axis>> = range.map(|range| shape.axes()[range].to_vec());
-            Some(Value::Shape(axes.map_or_else(Shape::unknown, Shape::new)))
-        }
-        _ => None,
-    }
 }

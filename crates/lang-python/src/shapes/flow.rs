@@ -31,20 +31,29 @@ impl<'a> Checker<'a> {
     pub(super) fn control(&mut self, statement: &'a Stmt) {
         match statement {
             Stmt::If(statement) => {
-                let rest = statement.elif_else_clauses.iter().map(|c| (c.test.as_ref(), &c.body[..]));
-                self.branches([(Some(&*statement.test), &statement.body[..])].into_iter().chain(rest));
+                let rest =
+                    statement.elif_else_clauses.iter().map(|c| (c.test.as_ref(), &c.body[..]));
+                self.branches(
+                    [(Some(&*statement.test), &statement.body[..])].into_iter().chain(rest),
+                );
             }
             Stmt::Match(statement) => {
                 self.expr(&statement.subject);
-                self.forget(|names| statement.cases.iter().for_each(|case| names.visit_pattern(&case.pattern)));
+                self.forget(|names| {
+                    statement.cases.iter().for_each(|case| names.visit_pattern(&case.pattern))
+                });
                 self.alternatives(statement.cases.iter().map(|case| &case.body[..]));
             }
             Stmt::For(statement) => {
                 let (_, item) = self.expr(&statement.iter).iterated();
-                self.repeat(&statement.body, &statement.orelse, |this| this.assign(&statement.target, item.clone()));
+                self.repeat(&statement.body, &statement.orelse, |this| {
+                    this.assign(&statement.target, item.clone())
+                });
             }
             Stmt::While(statement) => {
-                self.repeat(&statement.body, &statement.orelse, |this| drop(this.expr(&statement.test)));
+                self.repeat(&statement.body, &statement.orelse, |this| {
+                    drop(this.expr(&statement.test))
+                });
             }
             Stmt::Try(statement) => self.attempt(statement),
             Stmt::With(statement) => self.with(statement),
@@ -57,7 +66,11 @@ impl<'a> Checker<'a> {
                 let locals = self.frame.locals.take();
                 self.frame.jumps += 1;
                 if let Some(jumps) = self.frame.loops.last_mut() {
-                    let gathered = if statement.is_break_stmt() { &mut jumps.left } else { &mut jumps.continued };
+                    let gathered = if statement.is_break_stmt() {
+                        &mut jumps.left
+                    } else {
+                        &mut jumps.continued
+                    };
                     *gathered = join(gathered.take(), locals);
                 }
             }
@@ -78,7 +91,8 @@ impl<'a> Checker<'a> {
     pub(super) fn give(&mut self, value: Value) {
         if self.frame.locals.take().is_some() {
             let earlier = self.frame.returned.take();
-            self.frame.returned = Some(earlier.map_or(value.clone(), |earlier| earlier.join(&value)));
+            self.frame.returned =
+                Some(earlier.map_or(value.clone(), |earlier| earlier.join(&value)));
             self.frame.jumps += 1;
         }
     }
@@ -140,7 +154,8 @@ impl<'a> Checker<'a> {
             let mut next = join(entry.clone(), join(self.frame.locals.take(), jumps.continued));
             let mut is_stable = true;
             for (name, value) in next.iter_mut().flatten() {
-                if entry.as_ref().and_then(|entry| entry.get(name)).is_some_and(|old| old != value) {
+                if entry.as_ref().and_then(|entry| entry.get(name)).is_some_and(|old| old != value)
+                {
                     is_stable = false;
                     if round >= PATIENCE {
                         *value = Value::Unknown;
@@ -175,10 +190,13 @@ impl<'a> Checker<'a> {
     }
 
     fn attempt(&mut self, statement: &'a ast::StmtTry) {
-        let clauses = || statement.handlers.iter().map(|ExceptHandler::ExceptHandler(clause)| clause);
+        let clauses =
+            || statement.handlers.iter().map(|ExceptHandler::ExceptHandler(clause)| clause);
         let catches = |kinds: &Expr| {
             let kinds = self.text(kinds);
-            ["ValueError", "IndexError", "TypeError", "AxisError", "Exception"].iter().any(|kind| kinds.contains(kind))
+            ["ValueError", "IndexError", "TypeError", "AxisError", "Exception"]
+                .iter()
+                .any(|kind| kinds.contains(kind))
         };
         let expects_error = clauses().any(|clause| clause.type_.as_deref().is_none_or(catches));
         let interrupted = self.guarded(&statement.body, expects_error);
@@ -198,7 +216,8 @@ impl<'a> Checker<'a> {
             self.expr(&item.context_expr);
             item.optional_vars.iter().for_each(|target| self.assign(target, Value::Unknown));
             let manager = self.text(&item.context_expr).to_ascii_lowercase();
-            expects_error |= ["raises", "warns", "suppress"].iter().any(|word| manager.contains(word));
+            expects_error |=
+                ["raises", "warns", "suppress"].iter().any(|word| manager.contains(word));
         }
         if expects_error {
             let interrupted = self.guarded(&statement.body, true);

@@ -53,7 +53,8 @@ impl<'a> Checker<'a> {
     pub(super) fn import(&mut self, statement: &StmtImport) {
         for alias in &statement.names {
             let name = imported_name(alias);
-            let module = if alias.asname.is_some() { alias.name.to_string() } else { name.to_string() };
+            let module =
+                if alias.asname.is_some() { alias.name.to_string() } else { name.to_string() };
             let import = Import { importer: self.frame.module, level: 0, module, member: None };
             self.set(&name, Value::Import(Rc::new(import)));
         }
@@ -61,7 +62,8 @@ impl<'a> Checker<'a> {
 
     pub(super) fn import_from(&mut self, statement: &StmtImportFrom) {
         let module = statement.module.as_ref().map_or(String::new(), ToString::to_string);
-        let from = Import { importer: self.frame.module, level: statement.level, module, member: None };
+        let from =
+            Import { importer: self.frame.module, level: statement.level, module, member: None };
         for alias in &statement.names {
             if alias.name.as_str() == "*" {
                 self.modules[self.frame.module].stars.push(from.clone());
@@ -96,10 +98,12 @@ impl<'a> Checker<'a> {
         match self.frame.locals.as_ref().and_then(|locals| locals.get(name)) {
             Some(value) => self.follow(value.clone()),
             None if self.frame.names.bound.contains(name) => Value::Unknown,
-            None => self.global(self.frame.module, name).unwrap_or_else(|| match is_builtin(name) {
-                true => Value::Outside(format!("builtins.{name}").into()),
-                false => Value::Unknown,
-            }),
+            None => {
+                self.global(self.frame.module, name).unwrap_or_else(|| match is_builtin(name) {
+                    true => Value::Outside(format!("builtins.{name}").into()),
+                    false => Value::Unknown,
+                })
+            }
         }
     }
 
@@ -119,8 +123,7 @@ impl<'a> Checker<'a> {
             _ if is_builtin(name) => None,
             // Which of several libraries has the name cannot be told.
             Value::Outside(library) if stars.len() == 1 && &*library == "numpy" => {
-                let is_shadowed = ["min", "max", "round", "pow"].contains(&name);
-                Some(if is_shadowed { Value::Unknown } else { outside(&library, name) })
+                Some(outside(&library, name))
             }
             Value::Outside(library) if &*library == "jaxtyping" => Some(outside(&library, name)),
             _ => Some(Value::Unknown),
@@ -139,9 +142,12 @@ impl<'a> Checker<'a> {
             (module, None) => module,
             (Value::Outside(library), Some(member)) => outside(&library, member),
             // A package's own `from . import part` names its submodule.
-            (Value::Module(module), Some(member)) if module != import.importer => self.member(module, member),
+            (Value::Module(module), Some(member)) if module != import.importer => {
+                self.member(module, member)
+            }
             (_, Some(member)) => {
-                let dotted = [&*import.module, member].join(if import.module.is_empty() { "" } else { "." });
+                let dotted =
+                    [&*import.module, member].join(if import.module.is_empty() { "" } else { "." });
                 self.module(&Import { module: dotted, ..Import::clone(&import) })
             }
         };
@@ -152,7 +158,9 @@ impl<'a> Checker<'a> {
     /// Whether code in that module reads something that it imported from NumPy.
     pub(super) fn uses_numpy(&self, module: usize, names: &Names) -> bool {
         let mut read = names.reads.keys().filter_map(|name| self.modules[module].globals.get(name));
-        read.any(|value| matches!(value, Value::Import(import) if import.module.starts_with("numpy")))
+        read.any(
+            |value| matches!(value, Value::Import(import) if import.module.starts_with("numpy")),
+        )
     }
 
     pub(super) fn member(&mut self, module: usize, name: &str) -> Value {
@@ -174,9 +182,8 @@ impl<'a> Checker<'a> {
             Resolved::Source { path, origin: Origin::Project } => {
                 self.project_module(&path).map_or(Value::Unknown, Value::Module)
             }
-            Resolved::Namespace { origin: Origin::Project } | Resolved::Native { origin: Origin::Project } => {
-                Value::Unknown
-            }
+            Resolved::Namespace { origin: Origin::Project }
+            | Resolved::Native { origin: Origin::Project } => Value::Unknown,
             _ if import.level > 0 => Value::Unknown,
             _ => Value::Outside(import.module.as_str().into()),
         };

@@ -65,7 +65,9 @@ impl<'a> Visitor<'a> for Names {
         }
         self.size += 1;
         match expr {
-            Expr::Name(name) if name.ctx.is_load() => *self.reads.entry(name.id.clone()).or_default() += 1,
+            Expr::Name(name) if name.ctx.is_load() => {
+                *self.reads.entry(name.id.clone()).or_default() += 1
+            }
             Expr::Name(name) => drop(self.bound.insert(name.id.clone())),
             Expr::Yield(_) | Expr::YieldFrom(_) => self.yields = true,
             _ => {}

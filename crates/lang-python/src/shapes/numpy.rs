@@ -30,7 +30,9 @@ impl Rules {
         match name {
             "dtype" => return arguments.positional.first()?.dtype().map(Value::Dtype),
             "random.default_rng" => return Some(Value::Outside("numpy.random".into())),
-            "shape" | "ndim" | "size" if arguments.positional.len() == 1 && arguments.keywords.is_empty() => {
+            "shape" | "ndim" | "size"
+                if arguments.positional.len() == 1 && arguments.keywords.is_empty() =>
+            {
                 return self.attribute(&arguments.array(0)?, name);
             }
             _ => {}
@@ -73,7 +75,10 @@ impl Rules {
             "real" | "imag" => name,
             _ => return None,
         };
-        self.function(function, &Arguments { positional: vec![array.clone().into()], keywords: Vec::new() })
+        self.function(
+            function,
+            &Arguments { positional: vec![array.clone().into()], keywords: Vec::new() },
+        )
     }
 }
 

@@ -30,7 +30,13 @@ impl Checker<'_> {
         let (place, doubt) = ((self.frame.module, span(node)), self.doubt);
         let keep = !self.caught && self.fuel > 0;
         let faults = self.rules.faults.drain(..).filter(|_| keep);
-        self.reports.extend(faults.map(|fault| Report { fault, origin: place, place, callee: None, doubt }));
+        self.reports.extend(faults.map(|fault| Report {
+            fault,
+            origin: place,
+            place,
+            callee: None,
+            doubt,
+        }));
     }
 
     /// The result of the operation at `node`, whose faults are put there.
@@ -67,7 +73,8 @@ impl Checker<'_> {
         reports.retain(|report| report.place.0 == ROOT && !self.is_hidden(report));
         // What is wrong for every caller is reported once, where it stands.
         let direct = reports.iter().filter(|report| report.callee.is_none());
-        let direct: FxHashSet<_> = direct.map(|report| (report.origin, report.fault.topic)).collect();
+        let direct: FxHashSet<_> =
+            direct.map(|report| (report.origin, report.fault.topic)).collect();
         reports.retain(|r| r.callee.is_none() || !direct.contains(&(r.origin, r.fault.topic)));
         reports.sort_by_key(|r| (r.place, r.fault.topic, r.fault.severity == Severity::Warning));
         reports.dedup_by_key(|report| (report.place, report.fault.topic));
@@ -81,7 +88,9 @@ impl Checker<'_> {
     }
 
     fn is_hidden(&self, report: &Report) -> bool {
-        let hides = |(module, span): Place| is_ignored(&self.modules[module].file.source, span, report.fault.topic);
+        let hides = |(module, span): Place| {
+            is_ignored(&self.modules[module].file.source, span, report.fault.topic)
+        };
         hides(report.place) || hides(report.origin)
     }
 
@@ -90,10 +99,19 @@ impl Checker<'_> {
         if let Some(callee) = callee {
             let file = self.modules[origin.0].file;
             let line = 1 + file.source.text[..origin.1.start as usize].matches('\n').count();
-            let module = if origin.0 == ROOT { String::new() } else { format!(" of `{}`", file.plan.module) };
+            let module = if origin.0 == ROOT {
+                String::new()
+            } else {
+                format!(" of `{}`", file.plan.module)
+            };
             message = format!("in `{callee}`, at line {line}{module}: {message}");
         }
-        Diagnostic { severity: fault.severity, span: place.1, message, help: fault.help.map(Into::into) }
+        Diagnostic {
+            severity: fault.severity,
+            span: place.1,
+            message,
+            help: fault.help.map(Into::into),
+        }
     }
 }
 
@@ -104,11 +122,16 @@ fn is_ignored(source: &SourceFile, span: Span, topic: Topic) -> bool {
         Topic::Precision => "precision",
     };
     let text = |start: u32, end: u32| &source.text[start as usize..end as usize];
-    let later = &source.remarks[source.remarks.partition_point(|remark| remark.start < span.start)..];
+    let later =
+        &source.remarks[source.remarks.partition_point(|remark| remark.start < span.start)..];
     later
         .iter()
-        .take_while(|remark| remark.start < span.end || !text(span.end, remark.start).contains('\n'))
-        .filter_map(|remark| text(remark.start, remark.end).strip_prefix('#')?.split_once("floatproof:"))
+        .take_while(|remark| {
+            remark.start < span.end || !text(span.end, remark.start).contains('\n')
+        })
+        .filter_map(|remark| {
+            text(remark.start, remark.end).strip_prefix('#')?.split_once("floatproof:")
+        })
         .filter_map(|(_, rest)| rest.trim_start().strip_prefix("ignore[")?.split_once(']'))
         .any(|(names, _)| names.split(',').any(|listed| listed.trim() == name))
 }

@@ -50,7 +50,8 @@ impl Rules {
     /// Whether it is a constant, or depends only on sizes that a caller may choose freely.
     pub fn is_firm(&self, dim: &Dim) -> bool {
         let scope = dim.symbols().next().map(|first| first.scope);
-        let is_free = |s: &Symbol| s.declared && Some(s.scope) == scope && !self.compared.contains(s);
+        let is_free =
+            |s: &Symbol| s.declared && Some(s.scope) == scope && !self.compared.contains(s);
         *dim != Dim::Unknown && dim.symbols().all(is_free)
     }
 
@@ -74,7 +75,8 @@ impl Rules {
     /// The shape unfolded so that an `axis=` argument has a position in it, and that position.
     pub fn locate(&mut self, shape: &Shape, axis: i64) -> Option<(Shape, usize)> {
         let distance = usize::from(u8::try_from(axis.unsigned_abs()).ok()?);
-        let unfolded = if axis < 0 { shape.unfold(0, distance) } else { shape.unfold(distance + 1, 0) };
+        let unfolded =
+            if axis < 0 { shape.unfold(0, distance) } else { shape.unfold(distance + 1, 0) };
         match unfolded {
             Some(shape) => {
                 let position = if axis < 0 { shape.axes().len() - distance } else { distance };

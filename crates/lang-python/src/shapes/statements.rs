@@ -3,11 +3,13 @@
 use ruff_python_ast::visitor::Visitor;
 use ruff_python_ast::{self as ast, Expr, Stmt};
 
+use super::Checker;
 use super::annotation::{Bindings, Type};
+use super::dim::Dim;
 use super::names::Names;
 use super::rules::Topic;
+use super::subscripts::item_at;
 use super::value::Value;
-use super::{Checker, dim::Dim};
 
 impl<'a> Checker<'a> {
     pub(super) fn block(&mut self, body: &'a [Stmt]) {
@@ -92,12 +94,13 @@ impl<'a> Checker<'a> {
                 Value::Array(array) => format!("an array of shape {}", array.shape),
                 _ => return unknown,
             };
-            self.rules.error(Topic::Shape, format!("{subject} cannot be unpacked into {count} values"));
+            self.rules
+                .error(Topic::Shape, format!("{subject} cannot be unpacked into {count} values"));
             return unknown;
         }
         let pick = |at: usize| {
             let at = at as i64 - if star.is_some_and(|star| at > star) { count as i64 } else { 0 };
-            super::expressions::item_at(value, at).unwrap_or_else(|| item.clone())
+            item_at(value, at).unwrap_or_else(|| item.clone())
         };
         (0..count).map(pick).collect()
     }
@@ -146,7 +149,8 @@ impl<'a> Checker<'a> {
             self.rules.update(array, assign.op, &operand);
             return self.report(assign);
         }
-        let is_scalar = !matches!(&old, Value::Array(array) if array.shape.rank().is_none());
+        // An array of no axes is written into, but a scalar is replaced.
+        let is_scalar = !matches!(&old, Value::Array(array) if array.shape.rank().is_none() || !array.history.maybe_scalar);
         let is_element = assign.target.is_subscript_expr();
         // An element's type is that of its array, so only storing it can change its precision.
         let result = if is_element {
@@ -154,6 +158,9 @@ impl<'a> Checker<'a> {
         } else {
             self.binary(assign, assign.op, [old.clone(), operand])
         };
-        self.assign(&assign.target, if is_scalar || is_element { result } else { result.join(&old) });
+        self.assign(
+            &assign.target,
+            if is_scalar || is_element { result } else { result.join(&old) },
+        );
     }
 }

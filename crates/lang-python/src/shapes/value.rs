@@ -19,7 +19,10 @@ pub(super) enum Value {
     Bool(Option<bool>),
     Int(Dim),
     /// A Python `float` or `complex`.
-    Number { kind: Kind, whole: bool },
+    Number {
+        kind: Kind,
+        whole: bool,
+    },
     Text(Rc<str>),
     /// Start, stop and step.
     Slice(Rc<[Value; 3]>),
@@ -226,7 +229,9 @@ impl Value {
         match self {
             _ if self.parts() > MAX_PARTS => Self::Unknown,
             Self::List(_) | Self::Series(..) if !read_once => Self::Unknown,
-            Self::Tuple(items) => Self::tuple(items.iter().map(|item| item.clone().stored(read_once))),
+            Self::Tuple(items) => {
+                Self::tuple(items.iter().map(|item| item.clone().stored(read_once)))
+            }
             Self::Array(mut array) if array.history.intent == Intent::Reshaped => {
                 Rc::make_mut(&mut array).history.intent = Intent::None;
                 Self::Array(array)

@@ -40,7 +40,10 @@ impl Rules {
     pub(super) fn broadcast(&mut self, a: &Array, b: &Array) -> Option<Shape> {
         let misaligned = [(a, b), (b, a)].into_iter().find(|(a, b)| is_misaligned(a, b));
         let Some(shape) = self.broadcast_shapes(&a.shape, &b.shape) else {
-            self.error(Topic::Shape, format!("shapes {} and {} do not broadcast", a.shape, b.shape));
+            self.error(
+                Topic::Shape,
+                format!("shapes {} and {} do not broadcast", a.shape, b.shape),
+            );
             self.faults.last_mut()?.help = misaligned.map(|_| KEEP_DIMS);
             return None;
         };
@@ -49,8 +52,9 @@ impl Rules {
         }
         if let Some((reduced, whole)) = misaligned {
             let (reduced, whole) = (&reduced.shape, &whole.shape);
-            let message =
-                format!("a reduction of shape {reduced} is broadcast along the wrong axis of {whole}");
+            let message = format!(
+                "a reduction of shape {reduced} is broadcast along the wrong axis of {whole}"
+            );
             self.warn(Topic::Shape, message, KEEP_DIMS);
         } else if (is_column_of(&a.shape, &b.shape) || is_column_of(&b.shape, &a.shape))
             && !self.intended.as_ref().is_some_and(|intended| intended.is(&shape))
@@ -66,7 +70,9 @@ impl Rules {
     pub(super) fn fits(&self, value: &Shape, target: &Shape) -> bool {
         let is_long = |dim: &Dim| self.differ(dim, &Dim::ONE);
         let clashes = |(value, target): (&Dim, &Dim)| {
-            *value != Dim::ONE && self.differ(value, target) && (is_long(value) || *target != Dim::ONE)
+            *value != Dim::ONE
+                && self.differ(value, target)
+                && (is_long(value) || *target != Dim::ONE)
         };
         let mut beyond = value.trailing().skip(target.rank().unwrap_or(usize::MAX));
         !value.trailing().zip(target.trailing()).any(clashes) && !beyond.any(is_long)

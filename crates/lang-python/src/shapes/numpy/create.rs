@@ -30,7 +30,9 @@ impl Rules {
             Array::new(shape, model.dtype).cast(dtype(position))
         };
         match name {
-            "zeros" | "ones" | "empty" => Array::new(arguments.get(0, "shape")?.shape(), FLOAT64).cast(dtype(1)),
+            "zeros" | "ones" | "empty" => {
+                Array::new(arguments.get(0, "shape")?.shape(), FLOAT64).cast(dtype(1))
+            }
             "zeros_like" | "ones_like" | "empty_like" => like(1),
             "full" => {
                 let fill = arguments.get(1, "fill_value")?.array_or_unknown();
@@ -57,8 +59,12 @@ impl Rules {
             }
             "ascontiguousarray" => first().filter(Array::is_mutable)?.cast(dtype(1)),
             "arange" => arange(arguments)?.cast(dtype(3)),
-            "linspace" | "logspace" | "geomspace" => spaced(arguments)?.cast(arguments.keyword("dtype")),
-            _ if let Some(name) = name.strip_prefix("random.") => random(name, arguments)?.cast(arguments.keyword("dtype")),
+            "linspace" | "logspace" | "geomspace" => {
+                spaced(arguments)?.cast(arguments.keyword("dtype"))
+            }
+            _ if let Some(name) = name.strip_prefix("random.") => {
+                random(name, arguments)?.cast(arguments.keyword("dtype"))
+            }
             _ => {
                 let dtype = Family::Exactly(Dtype::from_attribute(name)?);
                 let mut array = Array { dtype, ..first()? };
@@ -83,7 +89,9 @@ fn arange(arguments: &Arguments) -> Option<Array> {
         _ => ANY_DTYPE,
     };
     let dtype = arguments.positional.iter().take(3).map(dtype).reduce(promote)?;
-    Some(Array::new(Shape::of([length]), dtype))
+    let mut array = Array::new(Shape::of([length]), dtype);
+    array.history.whole = only_dtype && arguments.positional.len() == 1;
+    Some(array)
 }
 
 fn spaced(arguments: &Arguments) -> Option<Array> {
@@ -92,17 +100,24 @@ fn spaced(arguments: &Arguments) -> Option<Array> {
         return None;
     }
     let ends = [arguments.array(0)?, arguments.array(1)?];
-    let is_wide = |end: &Array| [Some(Dtype::INT64), Some(Dtype::FLOAT64)].contains(&end.dtype.exact());
+    let is_wide =
+        |end: &Array| [Some(Dtype::INT64), Some(Dtype::FLOAT64)].contains(&end.dtype.exact());
     let dtype = if ends.iter().all(is_wide) { FLOAT64 } else { ANY_DTYPE };
     let length = arguments.get(2, "num").map_or(Dim::Fixed(50), Value::dim);
-    ends.iter().all(|end| end.shape.rank() == Some(0)).then(|| Array::new(Shape::of([length]), dtype))
+    ends.iter()
+        .all(|end| end.shape.rank() == Some(0))
+        .then(|| Array::new(Shape::of([length]), dtype))
 }
 
 /// Without a size these give a Python `float`.
 fn random(name: &str, arguments: &Arguments) -> Option<Array> {
     let shape = match name {
-        "rand" | "randn" if !arguments.positional.is_empty() => Shape::of(arguments.positional.iter().map(Value::dim)),
-        "random" | "standard_normal" if arguments.positional.len() < 2 => arguments.get(0, "size")?.shape(),
+        "rand" | "randn" if !arguments.positional.is_empty() => {
+            Shape::of(arguments.positional.iter().map(Value::dim))
+        }
+        "random" | "standard_normal" if arguments.positional.len() < 2 => {
+            arguments.get(0, "size")?.shape()
+        }
         "normal" | "uniform" => arguments.get(2, "size")?.shape(),
         _ => return None,
     };

@@ -37,7 +37,11 @@ const UFUNCS: [(usize, Gives, &str); 11] = [
     (1, Gives::Real, "abs absolute real imag"),
     (1, Gives::Rounded, "floor ceil trunc rint"),
     (1, Gives::Bool, "isnan isinf isfinite signbit logical_not"),
-    (2, Gives::Same, "add subtract multiply maximum minimum fmax fmin bitwise_and bitwise_or bitwise_xor"),
+    (
+        2,
+        Gives::Same,
+        "add subtract multiply maximum minimum fmax fmin bitwise_and bitwise_or bitwise_xor",
+    ),
     (2, Gives::Number, "power pow floor_divide mod remainder fmod left_shift right_shift"),
     (2, Gives::Float, "arctan2 atan2 hypot logaddexp logaddexp2 copysign nextafter"),
     (2, Gives::Quotient, "divide true_divide"),
@@ -62,9 +66,8 @@ impl Gives {
     fn dtype(self, common: Family) -> Family {
         match (self, common.kinds().0) {
             (Self::Bool, _) => Family::Exactly(Dtype::BOOL),
-            (Self::Number, Kind::Bool) | (Self::Rounded, Kind::Bool | Kind::Unsigned | Kind::Signed) => {
-                ANY_DTYPE
-            }
+            (Self::Number, Kind::Bool)
+            | (Self::Rounded, Kind::Bool | Kind::Unsigned | Kind::Signed) => ANY_DTYPE,
             (Self::Same | Self::Number | Self::Rounded, _) => common,
             (Self::Float, _) => common.map(Dtype::inexact),
             (Self::Quotient, _) => common.map(Dtype::quotient),
@@ -85,11 +88,15 @@ impl Rules {
             ("clip", [array, ..]) if operands.len() <= 3 => {
                 let bounds = [(1, "min"), (2, "max"), (1, "a_min"), (2, "a_max")];
                 let bounds = bounds.into_iter().filter_map(|(at, name)| arguments.get(at, name));
-                self.elementwise(Gives::Same, &[array].into_iter().chain(bounds).cloned().collect::<Vec<_>>())
+                self.elementwise(
+                    Gives::Same,
+                    &[array].into_iter().chain(bounds).cloned().collect::<Vec<_>>(),
+                )
             }
             ("round" | "around", [array, ..]) => {
                 let mut rounded = self.elementwise(Gives::Number, std::slice::from_ref(array))?;
-                rounded.history.whole = arguments.integer(1, "decimals", 0).is_none_or(|digits| digits <= 0);
+                rounded.history.whole =
+                    arguments.integer(1, "decimals", 0).is_none_or(|digits| digits <= 0);
                 Some(rounded)
             }
             _ => {
@@ -103,7 +110,11 @@ impl Rules {
         }
     }
 
-    pub(in crate::shapes) fn operator(&mut self, op: Operator, operands: &[Value; 2]) -> Option<Array> {
+    pub(in crate::shapes) fn operator(
+        &mut self,
+        op: Operator,
+        operands: &[Value; 2],
+    ) -> Option<Array> {
         match op {
             Operator::MatMult => self.matmul(operands),
             _ => self.elementwise(Gives::of(op), operands),
@@ -115,7 +126,12 @@ impl Rules {
     }
 
     /// `target op= value`, which changes neither the shape nor the type.
-    pub(in crate::shapes) fn update(&mut self, target: &Array, op: Operator, value: &Value) -> Option<()> {
+    pub(in crate::shapes) fn update(
+        &mut self,
+        target: &Array,
+        op: Operator,
+        value: &Value,
+    ) -> Option<()> {
         let operands = [target.clone().into(), value.clone()];
         let shape = match op {
             Operator::MatMult => return None,
@@ -124,11 +140,13 @@ impl Rules {
         let is_longer = shape.rank().zip(target.shape.rank()).is_some_and(|(new, old)| new > old);
         if is_longer || !self.fits(&shape, &target.shape) {
             let target = &target.shape;
-            return self.fail(format!("a result of shape {shape} cannot replace {target} in place"));
+            return self
+                .fail(format!("a result of shape {shape} cannot replace {target} in place"));
         }
         let dtype = Gives::of(op).dtype(self.common_dtype(&operands));
         if dtype.kinds().0 > target.dtype.kinds().1 {
-            let message = format!("`{op}=` gives {dtype}, which NumPy will not cast to {}", target.dtype);
+            let message =
+                format!("`{op}=` gives {dtype}, which NumPy will not cast to {}", target.dtype);
             self.error(Topic::Precision, message);
         } else if let Value::Array(array) = value
             && array.dtype.kinds().0 >= Kind::Float
@@ -147,7 +165,9 @@ impl Rules {
             result.history = merge(&result, &array, shape.axes().len());
             result.shape = shape;
         }
-        result.dtype = gives.dtype(self.common_dtype(operands));
+        // The type of a power of booleans depends on the exponent's value.
+        let is_odd = gives == Gives::Number && operands[0].array()?.dtype.kinds().0 == Kind::Bool;
+        result.dtype = if is_odd { ANY_DTYPE } else { gives.dtype(self.common_dtype(operands)) };
         self.note_promotion(operands, result.dtype);
         result.history.whole = match gives {
             Gives::Float | Gives::Quotient => false,
@@ -164,7 +184,9 @@ fn merge(a: &Array, b: &Array, axes: usize) -> History {
     History {
         intent: a.history.intent.max(b.history.intent),
         reduced_from: reduced_from.filter(|before| before.axes().len() > axes),
-        cast: [a, b].iter().any(|array| array.history.cast && array.dtype == super::promote(a.dtype, b.dtype)),
+        cast: [a, b]
+            .iter()
+            .any(|array| array.history.cast && array.dtype == super::promote(a.dtype, b.dtype)),
         whole: is_whole(a) && is_whole(b),
         maybe_scalar: !a.is_mutable() && !b.is_mutable(),
     }

@@ -55,7 +55,8 @@ struct Selection {
 
 impl Rules {
     pub(in crate::shapes) fn index(&mut self, array: &Array, index: &Value) -> Option<Array> {
-        let values = if let Value::Tuple(items) = index { &items[..] } else { std::slice::from_ref(index) };
+        let values =
+            if let Value::Tuple(items) = index { &items[..] } else { std::slice::from_ref(index) };
         let Some(items) = values.iter().map(Item::of).collect::<Option<Vec<_>>>() else {
             return Some(array.contracted(Shape::unknown()));
         };
@@ -73,28 +74,35 @@ impl Rules {
         let holds_anything = target.dtype == ANY_DTYPE
             && (!target.is_mutable() || !matches!(value, Value::Array(_)));
         if !holds_anything && !self.fits(&shape, &target.shape) {
-            return self.fail(format!("a value of shape {shape} cannot be stored into shape {}", target.shape));
+            return self.fail(format!(
+                "a value of shape {shape} cannot be stored into shape {}",
+                target.shape
+            ));
         }
         self.note_narrowing(target.dtype, value);
         Some(())
     }
 
     fn select(&mut self, shape: &Shape, items: &[Item]) -> Option<Shape> {
-        let split = items.iter().position(|item| matches!(item, Item::Ellipsis)).unwrap_or(items.len());
+        let split =
+            items.iter().position(|item| matches!(item, Item::Ellipsis)).unwrap_or(items.len());
         let width = |items: &[Item]| items.iter().map(Item::width).sum::<usize>();
         let (front, back) = (width(&items[..split]), width(&items[split..]));
         let Some(unfolded) = shape.unfold(front, back) else {
             shape.rank()?;
-            return self.fail(format!("shape {shape} has too few axes for {} indices", front + back));
+            return self
+                .fail(format!("shape {shape} has too few axes for {} indices", front + back));
         };
         let (mut rest, mut selection) = (unfolded.axes(), Selection::default());
         for (at, item) in items.iter().enumerate() {
             let used;
-            (used, rest) = rest.split_at(if at == split { rest.len() - back } else { item.width() });
+            (used, rest) =
+                rest.split_at(if at == split { rest.len() - back } else { item.width() });
             if let Some(picked) = self.apply(item, used, &mut selection.axes)? {
                 let Some(both) = self.broadcast_shapes(&selection.picked, &picked) else {
                     let first = selection.picked;
-                    return self.fail(format!("indices of shapes {first} and {picked} do not broadcast"));
+                    return self
+                        .fail(format!("indices of shapes {first} and {picked} do not broadcast"));
                 };
                 selection.picked = both;
                 selection.picks.push((at, selection.axes.len()));
@@ -119,14 +127,16 @@ impl Rules {
                 let is_negative = |dim: Dim| dim.fixed().is_some_and(|value| value < 0);
                 let is_past = position.minus(length).fixed().is_some_and(|excess| excess >= 0);
                 if is_past || is_negative(position.plus(length)) {
-                    return self.fail(format!("index {position} is outside an axis of length {length}"));
+                    return self
+                        .fail(format!("index {position} is outside an axis of length {length}"));
                 }
                 return Some(Some(Shape::default()));
             }
             Item::Mask(dims) => {
                 let (mask, masked) = (Shape::of(dims.clone()), Shape::new(used.to_vec()));
                 if self.shapes_differ(&mask, &masked) && mask.size() != Dim::Fixed(0) {
-                    return self.fail(format!("a mask of shape {mask} does not match axes {masked}"));
+                    return self
+                        .fail(format!("a mask of shape {mask} does not match axes {masked}"));
                 }
                 return Some(Some(Shape::of([Dim::Unknown])));
             }
@@ -136,10 +146,15 @@ impl Rules {
 }
 
 /// The positions that a slice takes from a sequence of known length, if its step is 1.
-pub(in crate::shapes) fn slice_range(length: i64, [start, stop, _]: &[Value; 3]) -> Option<(i64, i64)> {
+pub(in crate::shapes) fn slice_range(
+    length: i64,
+    [start, stop, _]: &[Value; 3],
+) -> Option<(i64, i64)> {
     let bound = |value: &Value, default| match value {
         Value::None => Some(default),
-        _ => value.fixed().map(|at| if at < 0 { at.saturating_add(length).max(0) } else { at.min(length) }),
+        _ => value
+            .fixed()
+            .map(|at| if at < 0 { at.saturating_add(length).max(0) } else { at.min(length) }),
     };
     let start = bound(start, 0)?;
     Some((start, bound(stop, length)?.max(start)))
@@ -163,7 +178,9 @@ fn slice_length(length: &Dim, bounds: &[Value; 3]) -> Dim {
         _ => stop.dim().minus(length).fixed().map(|excess| excess.min(0)),
     };
     match (step, skipped, trimmed) {
-        (1, Some(skipped), Some(trimmed)) => length.plus(&Dim::Fixed(trimmed)).minus(&Dim::Fixed(skipped)),
+        (1, Some(skipped), Some(trimmed)) => {
+            length.plus(&Dim::Fixed(trimmed)).minus(&Dim::Fixed(skipped))
+        }
         _ => Dim::Unknown,
     }
 }

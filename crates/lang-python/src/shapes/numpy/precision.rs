@@ -66,7 +66,8 @@ impl Rules {
             let (from, by) = (narrow.dtype, wide.dtype);
             let article = if by.kinds().0 == Kind::Signed { "an" } else { "a" };
             let message = format!("{from} is promoted to {result} by {article} {by} {noun}");
-            let help = "give both the same type with `dtype=` or `astype`; Python numbers never promote";
+            let help =
+                "give both the same type with `dtype=` or `astype`; Python numbers never promote";
             self.warn(Topic::Precision, message, help);
         }
     }

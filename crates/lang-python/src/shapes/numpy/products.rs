@@ -31,7 +31,10 @@ impl Rules {
                 self.broadcast(&arguments.array(0)?, &arguments.array(1)?)?
             }
             ("trace", [_]) if shape(0)?.rank() == Some(2) => {
-                return Some(Array::new(Shape::default(), arguments.array(0)?.dtype.map(Dtype::total)));
+                return Some(Array::new(
+                    Shape::default(),
+                    arguments.array(0)?.dtype.map(Dtype::total),
+                ));
             }
             _ => return self.linalg(name.strip_prefix("linalg.")?, operands),
         };
@@ -47,7 +50,8 @@ impl Rules {
             }
             _ if matches!(b.rank(), Some(1 | 2)) || a.rank() == Some(1) => self.dot(&a, &b)?,
             ([inner, rows, ..], [columns, other, ..]) => {
-                let stack = |shape: &Shape| Shape::new(shape.axes()[..shape.axes().len() - 2].to_vec());
+                let stack =
+                    |shape: &Shape| Shape::new(shape.axes()[..shape.axes().len() - 2].to_vec());
                 self.agree(&a, &b, inner, other)?;
                 let Some(stack) = self.broadcast_shapes(&stack(&a), &stack(&b)) else {
                     return self.fail(format!("the leading axes of {a} and {b} do not broadcast"));
@@ -75,7 +79,8 @@ impl Rules {
 
     fn agree(&mut self, a: &Shape, b: &Shape, left: &Dim, right: &Dim) -> Option<()> {
         if self.differ(left, right) {
-            return self.fail(format!("shapes {a} and {b} cannot be multiplied: {left} is not {right}"));
+            return self
+                .fail(format!("shapes {a} and {b} cannot be multiplied: {left} is not {right}"));
         }
         Some(())
     }
@@ -85,7 +90,8 @@ impl Rules {
         let operands: Vec<Value> = arrays.iter().cloned().map(Value::from).collect();
         let dtype = self.common_dtype(&operands);
         self.note_promotion(&operands, dtype);
-        let mut result = arrays.into_iter().reduce(|all, array| all.join(&array))?.contracted(shape);
+        let mut result =
+            arrays.into_iter().reduce(|all, array| all.join(&array))?.contracted(shape);
         (result.dtype, result.history.intent) = (dtype, Intent::None);
         Some(result)
     }
@@ -106,9 +112,11 @@ impl Rules {
             ("det", [_]) => Shape::new(square.axes()[..square.axes().len() - 2].to_vec()),
             ("solve", [_, right]) if matrix.rank() == Some(2) => {
                 let right = right.array()?.shape;
-                let rows = right.leading().next().filter(|_| matches!(right.rank(), Some(1 | 2)))?;
+                let rows =
+                    right.leading().next().filter(|_| matches!(right.rank(), Some(1 | 2)))?;
                 if self.differ(matrix.leading().next()?, rows) {
-                    return self.fail(format!("a system of shape {matrix} cannot be solved for {right}"));
+                    return self
+                        .fail(format!("a system of shape {matrix} cannot be solved for {right}"));
                 }
                 right
             }
@@ -142,7 +150,9 @@ impl Rules {
         }
         let is_kept = |letter: &&char| **letter == '.' || inputs.matches(**letter).count() == 1;
         let output = output.map_or_else(|| sizes.keys().filter(is_kept).collect(), String::from);
-        output.chars().try_fold(Shape::default(), |shape, letter| Some(shape.then(sizes.get(&letter)?)))
+        output
+            .chars()
+            .try_fold(Shape::default(), |shape, letter| Some(shape.then(sizes.get(&letter)?)))
     }
 
     /// The axes that each letter stands for, where `.` is an ellipsis.
@@ -150,7 +160,8 @@ impl Rules {
         let (front, back) = letters.split_once('.').unwrap_or((letters, ""));
         let is_exact = !letters.contains('.');
         let unfolded = shape.unfold(front.len(), back.len());
-        let Some(unfolded) = unfolded.filter(|_| !is_exact || shape.min_rank() <= letters.len()) else {
+        let Some(unfolded) = unfolded.filter(|_| !is_exact || shape.min_rank() <= letters.len())
+        else {
             let letters = letters.replace('.', "...");
             return self.fail(format!("the subscripts `{letters}` do not fit shape {shape}"));
         };

@@ -19,6 +19,7 @@ impl Rules {
         let second = |name| arguments.get(1, name);
         let shape = match name {
             "copy" | "flip" | "roll" | "nan_to_num" => return Some(array),
+            "tril" | "triu" if shape.min_rank() >= 2 => return Some(array),
             "ravel" => Shape::of([shape.size()]),
             "reshape" => {
                 intent = Intent::Reshaped;
@@ -31,7 +32,9 @@ impl Rules {
             "squeeze" => self.squeeze(shape, second("axis"))?,
             "transpose" => self.transpose(shape, second("axes"))?,
             "matrix_transpose" => self.swap(shape, -1, -2)?,
-            "swapaxes" => self.swap(shape, second("axis1")?.fixed()?, arguments.get(2, "axis2")?.fixed()?)?,
+            "swapaxes" => {
+                self.swap(shape, second("axis1")?.fixed()?, arguments.get(2, "axis2")?.fixed()?)?
+            }
             "moveaxis" => {
                 let (shape, at) = self.locate(shape, second("source")?.fixed()?)?;
                 let to = arguments.get(2, "destination")?.fixed()?;
@@ -87,12 +90,14 @@ impl Rules {
     fn squeeze(&mut self, shape: &Shape, axis: Option<&Value>) -> Option<Shape> {
         let Some(axis) = axis else {
             let known = shape.dims().filter(|dims| dims.iter().all(|dim| self.is_firm(dim)));
-            let squeezed = |dims: Vec<Dim>| Shape::of(dims.into_iter().filter(|dim| *dim != Dim::ONE));
+            let squeezed =
+                |dims: Vec<Dim>| Shape::of(dims.into_iter().filter(|dim| *dim != Dim::ONE));
             return Some(known.map_or_else(Shape::unknown, squeezed));
         };
         let (unfolded, at) = self.locate(shape, axis.fixed()?)?;
         if self.differ(unfolded.axes()[at].dim()?, &Dim::ONE) {
-            return self.fail(format!("axis {} of shape {shape} does not have length 1", axis.dim()));
+            return self
+                .fail(format!("axis {} of shape {shape} does not have length 1", axis.dim()));
         }
         Some(unfolded.spliced(at..at + 1, []))
     }
@@ -102,9 +107,11 @@ impl Rules {
         let Some(order) = order else { return Some(Shape::of(dims.into_iter().rev())) };
         let order = order.items()?;
         if order.len() != dims.len() {
-            return self.fail(format!("shape {shape} cannot be transposed by {} axes", order.len()));
+            return self
+                .fail(format!("shape {shape} cannot be transposed by {} axes", order.len()));
         }
-        let moved = order.iter().map(|axis| Some(dims[self.locate(shape, axis.fixed()?)?.1].clone()));
+        let moved =
+            order.iter().map(|axis| Some(dims[self.locate(shape, axis.fixed()?)?.1].clone()));
         Some(Shape::of(moved.collect::<Option<Vec<_>>>()?))
     }
 
@@ -130,13 +137,17 @@ impl Rules {
         let items = list.items().unwrap_or_else(|| [item].into());
         let arrays = items.iter().map(Value::array).collect::<Option<Vec<_>>>()?;
         let parts: Vec<Value> = arrays.iter().cloned().map(Value::from).collect();
+        // Only `concatenate` takes Python numbers as they are.
+        let parts = if name.starts_with("concat") { items.to_vec() } else { parts };
         let dtype = self.common_dtype(&parts);
         if arguments.keyword("dtype").is_none() {
             self.note_promotion(&parts, dtype);
         }
         let shapes = arrays.iter().map(|array| widened(name, &array.shape));
         let shapes: Vec<Shape> = shapes.collect::<Option<_>>()?;
-        if arguments.positional.contains(&Value::None) || arguments.keywords.contains(&("axis", Value::None)) {
+        if arguments.positional.contains(&Value::None)
+            || arguments.keywords.contains(&("axis", Value::None))
+        {
             return None;
         }
         let axis = match name {
@@ -173,14 +184,17 @@ impl Rules {
     fn common_shape(&mut self, shapes: &[Shape], written: &[Shape], verb: &str) -> Option<Shape> {
         let first = shapes.first()?;
         match shapes.iter().position(|shape| self.shapes_differ(first, shape)) {
-            Some(at) => self.fail(format!("shapes {} and {} cannot be {verb}", written[0], written[at])),
+            Some(at) => {
+                self.fail(format!("shapes {} and {} cannot be {verb}", written[0], written[at]))
+            }
             None => Some(first.clone()),
         }
     }
 }
 
 fn same_names(a: &Dim, b: &Dim) -> bool {
-    let within = |a: &Dim, b: &Dim| a.symbols().all(|symbol| b.symbols().any(|other| other == symbol));
+    let within =
+        |a: &Dim, b: &Dim| a.symbols().all(|symbol| b.symbols().any(|other| other == symbol));
     a.fixed().is_some() == b.fixed().is_some() && (within(a, b) || within(b, a))
 }
 

@@ -27,7 +27,9 @@ impl Rules {
         let array = array.cast(dtype).filter(|_| arguments.positional.len() <= 3)?;
         let axis = arguments.get(axis_at, "axis");
         match name {
-            "cumsum" | "cumprod" if axis.is_none() => Some(array.with_shape(Shape::of([array.shape.size()]))),
+            "cumsum" | "cumprod" if axis.is_none() => {
+                Some(array.with_shape(Shape::of([array.shape.size()])))
+            }
             "cumsum" | "cumprod" | "sort" | "argsort" => {
                 let flattens = arguments.positional.contains(&Value::None)
                     || arguments.keywords.contains(&("axis", Value::None));
@@ -35,7 +37,11 @@ impl Rules {
                 Some(array)
             }
             "diff" => self.diff(&array, arguments),
-            _ => self.collapse(&array, axis, arguments.keyword("keepdims").map_or(Some(false), Value::truth)),
+            _ => self.collapse(
+                &array,
+                axis,
+                arguments.keyword("keepdims").map_or(Some(false), Value::truth),
+            ),
         }
     }
 
@@ -49,7 +55,12 @@ impl Rules {
         Some(array.with_shape(shape.spliced(at..at + 1, [Axis::One(length)])))
     }
 
-    fn collapse(&mut self, array: &Array, axis: Option<&Value>, keep: Option<bool>) -> Option<Array> {
+    fn collapse(
+        &mut self,
+        array: &Array,
+        axis: Option<&Value>,
+        keep: Option<bool>,
+    ) -> Option<Array> {
         let vague = || Some(array.contracted(Shape::unknown()));
         let (Some(keep), Some(axis)) = (keep, axis) else {
             return match (keep, array.shape.rank()) {
@@ -71,9 +82,11 @@ impl Rules {
             before = shape;
             positions.push(position);
         }
-        let kept = before.axes().iter().enumerate().filter_map(|(at, axis)| match positions.contains(&at) {
-            true => keep.then_some(Axis::One(Dim::ONE)),
-            false => Some(axis.clone()),
+        let kept = before.axes().iter().enumerate().filter_map(|(at, axis)| {
+            match positions.contains(&at) {
+                true => keep.then_some(Axis::One(Dim::ONE)),
+                false => Some(axis.clone()),
+            }
         });
         let mut result = array.contracted(Shape::new(kept.collect()));
         let is_leading = positions.iter().all(|&at| at < positions.len());

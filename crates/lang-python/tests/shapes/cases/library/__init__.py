@@ -1,0 +1,3 @@
+# ruff: noqa
+from .layers import *
+from . import layers
