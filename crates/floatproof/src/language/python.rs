@@ -71,8 +71,14 @@ impl Python {
 }
 
 impl Language for Python {
-    fn load(&self, path: &Path, request: &Request<'_>, _shapes: bool) -> Loaded {
-        Loaded { module: self.installation().project.load(path, request), checked: None }
+    fn load(&self, path: &Path, request: &Request<'_>, shapes: bool) -> Loaded {
+        let project = &self.installation().project;
+        let mut module = project.load(path, request);
+        if shapes {
+            module.diagnostics.extend(project.check_shapes(path));
+            module.diagnostics.sort_by_key(|diagnostic| diagnostic.span.start);
+        }
+        Loaded { module, checked: None }
     }
 
     fn may_hold_property(&self, path: &Path) -> bool {

@@ -119,8 +119,14 @@ def run(case: Case) -> Any:
         )
         scope[name] = np.array(values).astype(dtype.lower())
     try:
-        exec(case[1], scope)
-    except Exception as error:
+        exec(case[1], scope)  # noqa: S102
+    except (
+        ArithmeticError,
+        IndexError,
+        TypeError,
+        ValueError,
+        AttributeError,
+    ) as error:
         return error
     return scope["r"]
 

@@ -1,4 +1,5 @@
 # ruff: noqa
+# fmt: off
 from dataclasses import dataclass
 from typing import Literal, Optional
 
@@ -73,12 +74,8 @@ def calls(
 ) -> Float32[Array, "batch rows"]:
     apply(w, x.T)  # error: (columns, batch), but is annotated (*b, columns)
     apply(w.T, x=x)  # error: which here is (*b, rows)
-    library.layers.centre(
-        x
-    )  # error: in `centre`, at line 13 of `library.layers`: shapes
-    h: Float32[Array, "batch columns"] = library.apply(
-        w, x
-    )  # error: has shape (batch, rows)
+    library.layers.centre(x)  # error: in `centre`, at line 15 of `library.layers`: shapes
+    h: Float32[Array, "batch columns"] = library.apply(w, x)  # error: has shape (batch, rows)
     return apply(w, x)
 
 
