@@ -7,6 +7,7 @@ pub mod bounds;
 mod budget;
 mod builder;
 mod dag;
+pub mod domain;
 mod draw;
 mod enclose;
 mod goal;

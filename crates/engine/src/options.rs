@@ -33,6 +33,8 @@ pub struct Options {
     pub seed: u64,
     /// The solver's budget for each property, counted in work. 1 is about a second of one core.
     pub effort: f64,
+    /// Whether the sampler too stops after that much work, however few samples it has.
+    pub limits_sampler: bool,
     /// A wall-clock backstop for each property.
     pub timeout: Option<Duration>,
     /// Stop after the first round that refutes a property.
@@ -53,6 +55,7 @@ impl Default for Options {
             samples: 10_000,
             seed: 0,
             effort: 1.0,
+            limits_sampler: false,
             timeout: None,
             first: false,
             libm_ulps: None,

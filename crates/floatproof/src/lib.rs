@@ -34,6 +34,7 @@ mod quote;
 mod range;
 mod replay;
 mod report;
+pub mod scan;
 mod source;
 mod stored;
 mod unit;

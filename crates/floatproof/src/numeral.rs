@@ -1,7 +1,7 @@
 //! Numbers as text: what users type, and what reports print.
 
 use floatproof_ir::{Parameter, Scalar, Value};
-use floatproof_num::{Context, Format, Literal, Number, Precision, Rounding};
+use floatproof_num::{Context, Format, Literal, Number, Op, Precision, Rounding};
 
 use crate::Shown;
 
@@ -41,6 +41,17 @@ pub fn read(text: &str, context: Context) -> Option<Number> {
 /// The shortest decimal that reads back as `x`, with a point or an exponent if it is finite.
 pub fn float(x: f64) -> String {
     if x.is_nan() { "nan".into() } else { format!("{x:?}") }
+}
+
+/// An operator with these operands, such as `1e16 + 1.0`. A literal has no operator.
+pub fn operation(op: Option<Op>, operands: &[String]) -> String {
+    match (op, operands) {
+        (Some(op @ (Op::Add | Op::Sub | Op::Mul | Op::Div)), [x, y]) => {
+            format!("{x} {} {y}", op.name())
+        }
+        (Some(op), _) => format!("{}({})", op.name(), operands.join(", ")),
+        (None, _) => "this constant".into(),
+    }
 }
 
 /// A number whose format is not known.

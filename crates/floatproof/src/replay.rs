@@ -100,7 +100,6 @@ impl<'a> Calls<'a> {
 }
 
 /// Runs one input, unless the file's language has no replayer.
-#[expect(dead_code, reason = "only properties are replayed yet")]
 pub(crate) fn once(
     unit: &Unit,
     id: FunctionId,

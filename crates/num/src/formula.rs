@@ -13,8 +13,8 @@ pub enum Formula {
 
 impl Formula {
     /// Reads formulas in prefix notation, where `x`, `y` and `z` are the operands and `r` is the
-    /// result. Only the operator table calls this, so a slip in the text is a bug and panics.
-    pub(crate) fn parse_all(text: &str) -> Vec<Self> {
+    /// result. Only tables in the source call this, so a slip in the text is a bug and panics.
+    pub fn parse_all(text: &str) -> Vec<Self> {
         let mut words = text.split([' ', '(', ')', ',']).filter(|word| !word.is_empty());
         std::iter::from_fn(|| Self::parse(&mut words)).collect()
     }

@@ -110,6 +110,11 @@ impl Sampler {
         }
     }
 
+    /// Makes it stop after about this much work, and after one batch at least.
+    pub fn limit(&mut self, work: u64) {
+        self.most_work = self.most_work.min(work.max(1));
+    }
+
     pub fn wanted(&self) -> u64 {
         self.wanted
     }
@@ -128,7 +133,8 @@ impl Sampler {
             || self.source.is_empty()
             || finished >= self.wanted
             || unknown >= self.wanted.saturating_mul(4)
-            || self.work >= if finished + starved == 0 { PATIENCE } else { self.most_work }
+            || self.work
+                >= self.most_work.min(if finished + starved == 0 { PATIENCE } else { u64::MAX })
     }
 
     /// Runs some more batches. Returns the time that this thread spent on other work while it

@@ -50,7 +50,9 @@ impl<'a> Case<'a> {
     ) -> Self {
         let (position, share) = (position as u64, count as u64);
         let samples = options.samples / share + u64::from(position < options.samples % share);
-        let sampler = Sampler::new(&subject, options.seed, samples, count);
+        let effort = (options.effort * Budget::PER_EFFORT as f64) as u64 / share;
+        let mut sampler = Sampler::new(&subject, options.seed, samples, count);
+        sampler.limit(if options.limits_sampler { effort } else { u64::MAX });
         let is_solver_done = options.mode == Mode::FuzzOnly;
         let is_empty = sampler.source.is_empty() && !subject.has_wide_inputs();
         Self {
@@ -63,7 +65,7 @@ impl<'a> Case<'a> {
             has_witness: false,
             options,
             spent: 0,
-            effort: (options.effort * Budget::PER_EFFORT as f64) as u64 / share,
+            effort,
             is_solver_done,
         }
     }

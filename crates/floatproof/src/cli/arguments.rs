@@ -2,6 +2,7 @@
 
 mod bounds;
 mod prove;
+mod scan;
 mod values;
 
 use std::ffi::OsString;
@@ -12,6 +13,7 @@ use floatproof::{Setup, Shard, TypeChoice};
 
 use self::bounds::Bounds;
 use self::prove::Prove;
+use self::scan::Scan;
 
 /// Proves properties of numerical code in floating point, or finds an input that fails.
 #[derive(Parser)]
@@ -43,6 +45,9 @@ pub enum Command {
     /// Prove or refute every property
     #[command(after_help = EXIT_STATUS)]
     Prove(Prove),
+    /// Find defects in functions that have no properties
+    #[command(after_help = EXIT_STATUS)]
+    Scan(Scan),
     /// Certify the range and the round-off error of every function
     #[command(after_help = EXIT_STATUS)]
     Bounds(Bounds),
@@ -82,8 +87,8 @@ pub enum Command {
         #[arg(required = true, value_name = "REPORT")]
         reports: Vec<PathBuf>,
     },
-    #[command(hide = true, aliases = ["fuzz", "suggest", "mutate"])]
-    Scan {
+    #[command(hide = true, aliases = ["suggest", "mutate"])]
+    Fuzz {
         #[arg(allow_hyphen_values = true)]
         ignored: Vec<OsString>,
     },

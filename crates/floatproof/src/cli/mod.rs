@@ -11,7 +11,7 @@ use std::path::PathBuf;
 use clap::ColorChoice;
 use floatproof::{
     Batch, Document, Inputs, Problem, Report, Setup, Status, Style, Target, bounds, check, eval,
-    prove,
+    prove, scan,
 };
 
 use self::arguments::{Command, CommandLine, Format, Reading, Work};
@@ -34,6 +34,11 @@ fn execute(line: &CommandLine, project: &Project) -> Result<Status, Box<Problem>
             settings.ranges.extend_from_slice(ranges);
             work(line, project, &arguments.work, |batch| prove::run(batch, &settings))?
         }
+        Command::Scan(arguments) => {
+            let mut settings = arguments.settings();
+            settings.ranges.extend_from_slice(ranges);
+            work(line, project, &arguments.work, |batch| scan::run(batch, &settings))?
+        }
         Command::Bounds(arguments) => {
             let mut settings = arguments.settings();
             settings.ranges.extend_from_slice(ranges);
@@ -49,7 +54,7 @@ fn execute(line: &CommandLine, project: &Project) -> Result<Status, Box<Problem>
         }
         Command::Agree { work: what, inputs } => return agree(line, project, what, *inputs),
         Command::Merge { reports } => return merge(line, reports),
-        Command::Scan { .. } => {
+        Command::Fuzz { .. } => {
             return Err(Box::new(Problem::general("this command is not supported")));
         }
     };

@@ -32,7 +32,10 @@ impl Language for Fpcore {
     fn load(&self, path: &Path, request: &Request<'_>, _shapes: bool) -> Loaded {
         let overlay = request.overlays.iter().find(|(overlaid, _)| overlaid == path);
         match overlay.map_or_else(|| read(path), |(_, text)| Ok(text.clone())) {
-            Ok(text) => lower(SourceFile { path: path.into(), text, ..SourceFile::default() }),
+            Ok(text) => {
+                let (remarks, definitions) = fpcore::remarks_and_definitions(&text);
+                lower(SourceFile { path: path.into(), text, remarks, definitions })
+            }
             Err(diagnostic) => only(diagnostic),
         }
     }

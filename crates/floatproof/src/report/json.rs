@@ -34,7 +34,9 @@ impl Report {
             ("warnings", self.warnings().map(problem).collect()),
             ("run", self.run_json()),
         ];
-        fields.into_iter().collect()
+        let dismissed = self.dismissed.iter().map(|it| self.with_standing(it, finding(it)));
+        let dismissed = self.scan.map(|_| ("dismissed", dismissed.collect()));
+        fields.into_iter().chain(dismissed).collect()
     }
 }
 
@@ -56,7 +58,7 @@ fn finding(finding: &Finding) -> Value {
         "file": finding.file.to_string_lossy(),
         "line": finding.line,
         "function": finding.function,
-        "check": "property",
+        "check": finding.check.name(),
         "verdict": finding.verdict.name(),
         "method": finding.method.map(method),
         "cause": failed.and_then(|failed| failed.cause).map(|cause| cause.name()),
@@ -72,6 +74,9 @@ fn finding(finding: &Finding) -> Value {
     });
     if let Some(failed) = failed {
         add_failure(&mut result, failed);
+    }
+    if let Some(defect) = &finding.defect {
+        defect.add_to(&mut result);
     }
     if !finding.explanation.is_empty() {
         result["explanation"] = json!(finding.explanation);

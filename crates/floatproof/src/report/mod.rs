@@ -4,6 +4,7 @@ mod bound;
 mod defect;
 pub(crate) mod json;
 pub(crate) mod run;
+mod scan;
 pub(crate) mod snippet;
 mod text;
 
@@ -16,6 +17,7 @@ use floatproof_ir::Severity;
 pub(crate) use self::bound::at;
 pub use self::bound::{Bound, Figure, Hazard, HazardKind, Sighting};
 pub use self::defect::{Check, Defect, Fix, Standing};
+pub(crate) use self::scan::Scan;
 use crate::Place;
 use crate::unit::{EntryId, Unit};
 
@@ -25,6 +27,8 @@ use crate::unit::{EntryId, Unit};
 pub struct Report {
     /// From `prove`: in the order of the files, then of their properties.
     pub findings: Vec<Finding>,
+    /// From `scan`: the findings that it dismissed, unless they were asked for among the others.
+    pub dismissed: Vec<Finding>,
     /// From `bounds`: in the order of the files, then of their functions.
     pub bounds: Vec<Bound>,
     /// From `check`.
@@ -39,6 +43,7 @@ pub struct Report {
     pub(crate) unfinished: usize,
     pub(crate) require_proof: bool,
     pub(crate) run: run::Run,
+    pub(crate) scan: Option<Scan>,
 }
 
 /// How a command ended. The worse outranks the better, and the number is the exit status.
@@ -229,6 +234,8 @@ impl Report {
         let is_excused = finding.defect.as_ref().is_some_and(|it| it.standing != Standing::Real);
         match finding.verdict {
             _ if finding.in_baseline || is_excused => Status::Clean,
+            // A scan meets all kinds of code, and nobody has asked for each function to be run.
+            Verdict::Unchecked if finding.check != Check::Property => Status::Clean,
             Verdict::Unchecked => Status::Incomplete,
             Verdict::Refuted | Verdict::Vacuous => Status::Finding,
             Verdict::Tested if self.require_proof => Status::Finding,

@@ -15,6 +15,9 @@ use crate::quote::{counted, printable, shortened};
 impl Report {
     /// Writes the results, the errors and a summary. Warnings are for [`Problem::render`].
     pub fn write_text(&self, out: &mut dyn Write, style: Style) -> io::Result<()> {
+        if let Some(scan) = &self.scan {
+            return scan.write_text(self, out, style);
+        }
         let is_failure = |finding: &&Finding| match finding.verdict {
             _ if finding.in_baseline => false,
             Verdict::Proved | Verdict::Tested | Verdict::Skipped => false,
@@ -45,6 +48,9 @@ impl Report {
 
     /// One line, such as `3 properties in 1 file: 2 proved, 1 refuted`.
     pub fn summary(&self) -> String {
+        if let Some(scan) = &self.scan {
+            return scan.summary(self);
+        }
         let new = self.findings.iter().filter(|finding| !finding.in_baseline);
         let count = |verdict| new.clone().filter(|finding| finding.verdict == verdict).count();
         let verdicts = Verdict::ALL.map(|verdict| (count(verdict), verdict.name()));
@@ -85,7 +91,7 @@ impl Signature {
 }
 
 impl Finding {
-    fn write_line(&self, out: &mut dyn Write, style: Style) -> io::Result<()> {
+    pub(super) fn write_line(&self, out: &mut dyn Write, style: Style) -> io::Result<()> {
         let verdict = format!("{:7}", self.verdict.name());
         let verdict = match (style, self.verdict) {
             (Style::Plain, _) => verdict,

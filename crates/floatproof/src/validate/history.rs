@@ -156,13 +156,7 @@ impl Operation {
     /// The operator with the values of its operands, such as `1e16 + 1.0`.
     pub fn written(&self) -> String {
         let values = written(&self.operands, self.context.precision == Precision::Integer);
-        match (self.op, &values[..]) {
-            (Some(op @ (Op::Add | Op::Sub | Op::Mul | Op::Div)), [x, y]) => {
-                format!("{x} {} {y}", op.name())
-            }
-            (Some(op), _) => format!("{}({})", op.name(), values.join(", ")),
-            (None, _) => "this constant".into(),
-        }
+        numeral::operation(self.op, &values)
     }
 }
 

@@ -10,6 +10,7 @@ mod formats;
 mod manual;
 mod merge;
 mod prove;
+mod scan;
 mod smt;
 mod standard;
 

@@ -228,9 +228,13 @@ impl<N: Carrier> Machine<'_, '_, N> {
     }
 
     fn repeat(&mut self, condition: &Expr, body: &Expr, span: Span) -> Flow<Value<N>, N> {
+        let mut watch = Default::default();
         while self.truth(condition)? {
             self.step(1, span)?;
             self.eval(body)?;
+            if self.meter.watches_loops {
+                self.watch(&mut watch, [condition, body], span)?;
+            }
         }
         Ok(Value::Unit)
     }

@@ -19,6 +19,7 @@ pub(super) struct Meter<'p> {
     pub work_limit: u64,
     pub cancel: Option<&'p AtomicBool>,
     pub deadline: Option<Instant>,
+    pub watches_loops: bool,
     /// Over all runs.
     pub work: u64,
     steps_left: u64,

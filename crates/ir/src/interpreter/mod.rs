@@ -4,6 +4,7 @@
 //! rounding, the run starts again with more bits, so no answer depends on the precision.
 
 mod arithmetic;
+mod cycle;
 mod machine;
 mod meter;
 mod stop;
@@ -87,6 +88,11 @@ impl<'p> Interpreter<'p> {
     /// Sets whether bodies read every float context as real. Preconditions stay as written.
     pub fn set_exact(&mut self, exact: bool) {
         self.exact = exact;
+    }
+
+    /// Makes a run end with [`Limit::Endless`] once it is certain that a loop never will.
+    pub fn watch_loops(&mut self) {
+        self.meter.watches_loops = true;
     }
 
     /// The expressions evaluated by all runs so far, with slow operations counted as many.

@@ -46,6 +46,8 @@ pub enum Limit {
     /// An exact number is too large to hold.
     NumberSize,
     Cancelled,
+    /// A watched loop came back to an earlier state, so that no fuel would be enough.
+    Endless,
 }
 
 impl Limit {
@@ -77,6 +79,7 @@ impl fmt::Display for Limit {
                 write!(f, "the limit on precision, {} bits, leaves this undecided", Self::MAX_BITS)
             }
             Self::NumberSize => f.write_str("the limit on the size of exact numbers was passed"),
+            Self::Endless => f.write_str("the loop comes back to an earlier state, and never ends"),
             Self::Cancelled => f.write_str("the run was interrupted"),
         }
     }

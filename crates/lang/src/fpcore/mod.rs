@@ -8,11 +8,13 @@ mod lexer;
 mod names;
 mod property;
 mod reader;
+mod remarks;
 
 use floatproof_ir::{DiagnosticList, Program, Severity, Span};
 
 use crate::{MAX_FILE_BYTES, Parsed, decode};
 use function::{Definition, Directory};
+pub use remarks::remarks_and_definitions;
 
 /// Lowers every FPCore of a file, in source order.
 ///

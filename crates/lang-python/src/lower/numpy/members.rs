@@ -60,7 +60,9 @@ pub(crate) fn attribute(lower: &mut Lowerer<'_>, value: &Value, name: &str) -> H
         "shape" | "ndim" | "size" => measure(lower, value, name)?,
         _ if is_among(SHARED, name) || is_among(OTHERS, name) => tag::method(value, name),
         _ => {
-            return Err(lower.unknown(format!("the attribute `{name}` of an array is not modelled")));
+            return Err(
+                lower.unknown(format!("the attribute `{name}` of an array is not modelled"))
+            );
         }
     }))
 }

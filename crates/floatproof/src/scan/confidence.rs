@@ -1,0 +1,85 @@
+//! How likely a failure is to be worth a fix, in hundredths. docs/scan.md states the same rule.
+
+use super::fault::Symptom;
+use super::nature::{Cover, Nature};
+use super::oddity::Oddity;
+
+/// Under this, a finding is dismissed, unless the user says otherwise.
+pub const DEFAULT_LEAST: f64 = 0.6;
+
+/// All that the rule looks at.
+#[derive(Clone, Copy, Debug)]
+pub struct Grounds {
+    pub nature: Nature,
+    pub symptom: Symptom,
+    pub cover: Cover,
+    pub oddity: Oddity,
+    /// Whether the caller gets a NaN, and no exception.
+    pub is_silent: bool,
+    pub has_known_fix: bool,
+    pub standpoint: Standpoint,
+}
+
+/// What is known of the function, whatever its failure.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Standpoint {
+    pub has_guessed_types: bool,
+    /// Whether only its own module calls it, and so may never pass such an input.
+    pub is_private: bool,
+}
+
+impl Grounds {
+    pub fn confidence(&self) -> f64 {
+        let total: i32 = self.base() + self.adjustments().iter().map(|it| it.0).sum::<i32>();
+        f64::from(total.clamp(5, 99)) / 100.0
+    }
+
+    /// A sentence that adds up the confidence.
+    pub fn reckoning(&self) -> String {
+        let mut text = format!("Confidence is {:.2} for this kind", f64::from(self.base()) / 100.0);
+        for (change, reason) in self.adjustments() {
+            text += &format!(", {:+.2} for {reason}", f64::from(change) / 100.0);
+        }
+        text + "."
+    }
+
+    fn base(&self) -> i32 {
+        use Nature::*;
+        use Symptom::{LogOfZero, Other, Undefined, Unset, ZeroByZero};
+        let is_indeterminate_form = matches!(self.symptom, ZeroByZero | LogOfZero | Undefined);
+        let by_nature = match self.nature {
+            Rounding => 95,
+            Endless => 90,
+            NeedlessOverflow => 85,
+            Cancellation { is_slight, .. } if is_slight && !self.has_known_fix => 50,
+            Cancellation { .. } => 80,
+            _ if self.cover == Cover::Constant => 20,
+            _ if self.symptom == Unset => 80,
+            Removable(_) if is_indeterminate_form || self.symptom == Other => 85,
+            Indeterminate if is_indeterminate_form || self.symptom == Other => 75,
+            Removable(_) | Indeterminate => 55,
+            Pole | Region | Overflow => 40,
+        };
+        by_nature.max(match (self.cover, self.nature) {
+            (Cover::Stated, Overflow | Cancellation { .. }) => 75,
+            (Cover::Stated, _) => 90,
+            (Cover::Guarded, Overflow | Cancellation { .. }) => 0,
+            (Cover::Guarded, _) => 80,
+            _ => 0,
+        })
+    }
+
+    fn adjustments(&self) -> Vec<(i32, &'static str)> {
+        let Oddity { zeros, negatives, far, .. } = self.oddity;
+        let is_open = self.cover != Cover::Stated;
+        let all = [
+            (-10 * zeros as i32, "inputs at zero"),
+            (-15 * negatives as i32, "negative inputs"),
+            (-10 * far as i32, "very large or small inputs"),
+            (-10 * i32::from(self.standpoint.has_guessed_types), "guessed types"),
+            (-15 * i32::from(self.standpoint.is_private && is_open), "a private function"),
+            (10 * i32::from(self.is_silent && is_open), "a NaN that nothing announces"),
+        ];
+        all.into_iter().filter(|(change, _)| *change != 0).collect()
+    }
+}
