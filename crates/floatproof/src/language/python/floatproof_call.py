@@ -10,7 +10,7 @@ import functools
 import os
 import sys
 from collections.abc import Iterator
-from types import FrameType, ModuleType
+from types import CodeType, FrameType, ModuleType
 from typing import Any
 
 Reply = dict[str, object]
@@ -61,17 +61,14 @@ class Caller:
             # A class that validates its fields has no such instance.
             return {"is": "not_covered"}
         except Exception as error:
-            return {
-                "is": "spoiled",
-                "why": f"the call could not be made: {summary(error)}",
-            }
+            return unmade(error)
         watch = Watch(str(self.module.__file__))
         try:
             sys.settrace(watch.on_call if self.is_watched else None)
             result = callee(*row, **named)
         except BaseException as error:
             sys.settrace(None)
-            return raised(error)
+            return unmade(error) if self.is_refused(error) else raised(error)
         sys.settrace(None)
         if not self.is_property:
             return {
@@ -85,6 +82,13 @@ class Caller:
             if watch.has_reached or not self.is_watched
             else {"is": "not_covered"}
         )
+
+    def is_refused(self, error: BaseException) -> bool:
+        """Whether the function was never entered, as it takes other arguments."""
+        names = [code.co_name for code, _ in frames(error)]
+        if self.is_property:
+            names = [name for name in names if name.startswith("prop_")]
+        return isinstance(error, TypeError) and not names
 
 
 class Watch:
@@ -142,13 +146,21 @@ def raised(error: BaseException) -> Reply:
         return {"is": "not_covered"}
     if isinstance(error, ENVIRONMENTAL):
         return {"is": "spoiled", "why": f"a run raised {summary(error)}"}
-    stack, step = [], error.__traceback__
-    while step is not None:
-        stack.append((step.tb_frame.f_code.co_filename, step.tb_lineno or 0))
-        step = step.tb_next
-    stack = [(clean(file), line) for file, line in stack[-MOST_FRAMES:]]
+    innermost = list(frames(error))[-MOST_FRAMES:]
+    stack = [(clean(code.co_filename), line) for code, line in innermost]
     name = None if names & ASSERTIONS else type(error).__name__
     return {"is": "failed", "name": name, "message": message(error), "stack": stack}
+
+
+def unmade(error: BaseException) -> Reply:
+    return {"is": "spoiled", "why": f"the call could not be made: {summary(error)}"}
+
+
+def frames(error: BaseException) -> Iterator[tuple[CodeType, int]]:
+    """Where an exception passed, below the frame that caught it."""
+    step = error.__traceback__
+    while step is not None and (step := step.tb_next) is not None:
+        yield step.tb_frame.f_code, step.tb_lineno or 0
 
 
 def summary(error: BaseException) -> str:
