@@ -87,6 +87,11 @@ struct Frame {
     jumps: usize,
 }
 
+/// Whether a name is among some that are separated by spaces.
+fn is_among(name: &str, names: &str) -> bool {
+    names.contains(name) && names.split(' ').any(|known| known == name)
+}
+
 impl Project {
     /// In source order, with spans that count from the start of the file. A file that cannot be
     /// imported has none: loading it gives the reason. Needs [`floatproof_ir::STACK_BYTES`] of stack.

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use ruff_python_ast::{CmpOp, Operator};
 
 use super::dim::Dim;
+use super::is_among;
 use super::rules::Rules;
 use super::value::{Arguments, Value};
 use crate::dtype::Kind;
@@ -46,9 +47,7 @@ impl Rules {
             ("builtins", name) => builtin(name, &arguments.positional),
             ("scipy", name) => self.special(name.strip_prefix("special.")?, arguments),
             ("math", "floor" | "ceil" | "trunc") => Some(Value::INT),
-            ("math", name) => {
-                FLOAT_MATH.split(' ').any(|known| known == name).then_some(Value::FLOAT)
-            }
+            ("math", name) => is_among(name, FLOAT_MATH).then_some(Value::FLOAT),
             _ => None,
         }
     }

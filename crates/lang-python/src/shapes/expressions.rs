@@ -47,7 +47,7 @@ impl Checker<'_> {
             Expr::UnaryOp(unary) => self.unary(unary),
             Expr::Compare(compare) => self.compare(compare),
             Expr::BoolOp(chain) => self.logical(chain),
-            Expr::If(choice) => match self.expr(&choice.test).truth() {
+            Expr::If(choice) => match self.test(&choice.test) {
                 Some(truth) => self.expr(if truth { &choice.body } else { &choice.orelse }),
                 None => {
                     self.perhaps(|this| this.expr(&choice.body).join(&this.expr(&choice.orelse)))
@@ -124,7 +124,7 @@ impl Checker<'_> {
 
     fn unary(&mut self, unary: &ast::ExprUnaryOp) -> Value {
         match (unary.op, self.expr(&unary.operand)) {
-            (UnaryOp::Not, value) => Value::Bool(value.truth().map(|truth| !truth)),
+            (UnaryOp::Not, value) => Value::Bool(self.truth(&value).map(|truth| !truth)),
             (UnaryOp::USub, Value::Int(dim)) => Value::Int(Dim::Fixed(0).minus(&dim)),
             (_, value @ (Value::Array(_) | Value::Number { .. })) => value,
             _ => Value::Unknown,
@@ -149,18 +149,31 @@ impl Checker<'_> {
         if compare.ops.len() == 1 { result } else { Value::Bool(None) }
     }
 
-    /// Code that tests a size may rely on the answer. That it is not 0, or is above a number or a
-    /// counter, does not make it equal to anything.
+    /// Code that tests a size may rely on the answer. That it is not 0, or is above a number,
+    /// does not make it equal to another size. That it is above a counter says nothing.
     fn note_comparison(&mut self, op: CmpOp, operands: &[Value; 2]) {
         let is_order = matches!(op, CmpOp::Lt | CmpOp::LtE | CmpOp::Gt | CmpOp::GtE);
         let is_size = |operand: &Value| operand.dim().symbols().any(|symbol| symbol.declared);
-        let says_little = operands[0] == operands[1]
-            || operands.contains(&Value::Int(Dim::Fixed(0)))
-            || (is_order && !operands.iter().all(is_size));
-        if !says_little {
-            let dims: Vec<Dim> = operands.iter().flat_map(Value::dims).collect();
-            self.rules.compared.extend(dims.iter().flat_map(Dim::symbols).cloned());
-        }
+        let noted = match operands.iter().find_map(Value::fixed) {
+            Some(number) if number == 0 || is_order => &mut self.rules.bounded,
+            _ if operands[0] == operands[1] || (is_order && !operands.iter().all(is_size)) => {
+                return;
+            }
+            _ => &mut self.rules.compared,
+        };
+        let dims: Vec<Dim> = operands.iter().flat_map(Value::dims).collect();
+        noted.extend(dims.iter().flat_map(Dim::symbols).cloned());
+    }
+
+    /// Whether a value counts as true, which for a size is a comparison with 0.
+    fn truth(&mut self, value: &Value) -> Option<bool> {
+        self.rules.bounded.extend(value.dim().symbols().cloned());
+        value.truth()
+    }
+
+    pub(super) fn test(&mut self, condition: &Expr) -> Option<bool> {
+        let value = self.expr(condition);
+        self.truth(&value)
     }
 
     fn logical(&mut self, chain: &ast::ExprBoolOp) -> Value {
@@ -168,7 +181,7 @@ impl Checker<'_> {
         let mut result = Value::Unknown;
         for operand in &chain.values {
             result = self.expr(operand);
-            match result.truth() {
+            match self.truth(&result) {
                 Some(truth) if truth == decisive => break,
                 Some(_) => {}
                 None => self.doubt = doubt + 1,

@@ -57,7 +57,7 @@ impl<'a> Checker<'a> {
             }
             Stmt::Try(statement) => self.attempt(statement),
             Stmt::With(statement) => self.with(statement),
-            Stmt::Assert(statement) if self.expr(&statement.test).truth() == Some(false) => {
+            Stmt::Assert(statement) if self.test(&statement.test) == Some(false) => {
                 self.frame.locals = None;
             }
             Stmt::Raise(_) => self.frame.locals = None,
@@ -126,7 +126,7 @@ impl<'a> Checker<'a> {
     fn branches(&mut self, clauses: impl Iterator<Item = (Option<&'a Expr>, &'a [Stmt])>) {
         let (mut ends, mut is_open) = (None, false);
         for (test, body) in clauses {
-            match test.map_or(Some(true), |test| self.expr(test).truth()) {
+            match test.map_or(Some(true), |test| self.test(test)) {
                 Some(false) => continue,
                 Some(true) if is_open => self.perhaps(|this| this.block(body)),
                 Some(true) => self.block(body),

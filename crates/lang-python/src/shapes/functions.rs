@@ -10,7 +10,7 @@ use ruff_text_size::Ranged;
 use super::annotation::{Bindings, Type};
 use super::names::Names;
 use super::value::Value;
-use super::{Checker, Frame, Locals, ROOT};
+use super::{Checker, Frame, Locals, ROOT, is_among};
 
 /// Decorators that leave a function's arguments and result as they are.
 const TRANSPARENT: &str = "jaxtyped beartype typechecked staticmethod classmethod property \
@@ -83,7 +83,7 @@ impl<'a> Checker<'a> {
                 self.pending.push((id, around));
             }
         }
-        let is_transparent = |name| TRANSPARENT.split(' ').any(|known| known == name);
+        let is_transparent = |name| is_among(name, TRANSPARENT);
         let is_plain = !syntax.is_async && decorators(&syntax.decorator_list).all(is_transparent);
         if is_plain { Value::Function(id) } else { Value::Unknown }
     }
@@ -109,6 +109,7 @@ impl<'a> Checker<'a> {
     pub(super) fn check_function(&mut self, id: usize, around: Locals) {
         let frame = self.function_frame(id, around);
         self.rules.compared.clear();
+        self.rules.bounded.clear();
         self.enter(frame, |this| {
             let (signature, scope) = (this.read_signature(id), this.new_scope());
             let mut bindings = Bindings::default();

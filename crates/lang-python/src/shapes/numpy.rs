@@ -11,6 +11,7 @@ mod reduce;
 
 use super::array::Array;
 use super::dim::Dim;
+use super::is_among;
 use super::rules::Rules;
 use super::value::{Arguments, Value};
 pub(super) use index::slice_range;
@@ -19,10 +20,6 @@ pub(super) use precision::promote;
 /// The methods that are the function of their name, with the array as its first argument.
 const METHODS: &str = "all any argmax argmin argsort astype clip conj conjugate copy cumprod cumsum \
     dot max mean min prod ravel repeat round squeeze std sum swapaxes trace var";
-
-fn is_among(name: &str, names: &str) -> bool {
-    names.split(' ').any(|known| known == name)
-}
 
 impl Rules {
     /// A call of `numpy.<name>`.

@@ -3,7 +3,7 @@
 use floatproof_ir::{Diagnostic, Severity, Span};
 use floatproof_lang::SourceFile;
 use ruff_text_size::Ranged;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::rules::{Fault, Topic};
 use super::value::Value;
@@ -84,7 +84,9 @@ impl Checker<'_> {
             message: "the shape check reached its work limit, and left some of this file".into(),
             help: None,
         });
-        unfinished.into_iter().chain(reports.into_iter().map(|r| self.diagnostic(r))).collect()
+        let mut line_ends = FxHashMap::default();
+        let found = reports.into_iter().map(|report| self.diagnostic(report, &mut line_ends));
+        unfinished.into_iter().chain(found).collect()
     }
 
     fn is_hidden(&self, report: &Report) -> bool {
@@ -94,11 +96,18 @@ impl Checker<'_> {
         hides(report.place) || hides(report.origin)
     }
 
-    fn diagnostic(&self, Report { fault, origin, place, callee, .. }: Report) -> Diagnostic {
+    fn diagnostic(
+        &self,
+        report: Report,
+        line_ends: &mut FxHashMap<usize, Vec<usize>>,
+    ) -> Diagnostic {
+        let Report { fault, origin, place, callee, .. } = report;
         let mut message = fault.message;
         if let Some(callee) = callee {
             let file = self.modules[origin.0].file;
-            let line = 1 + file.source.text[..origin.1.start as usize].matches('\n').count();
+            let find = || file.source.text.match_indices('\n').map(|(at, _)| at).collect();
+            let ends = line_ends.entry(origin.0).or_insert_with(find);
+            let line = 1 + ends.partition_point(|&end| end < origin.1.start as usize);
             let module = if origin.0 == ROOT {
                 String::new()
             } else {

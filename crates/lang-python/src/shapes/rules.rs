@@ -25,6 +25,8 @@ pub(super) struct Rules {
     pub faults: Vec<Fault>,
     /// Declared sizes that the code has compared, and so may know more of than was declared.
     pub compared: FxHashSet<Symbol>,
+    /// Declared sizes that the code has compared with a number, and so may know to be small.
+    pub bounded: FxHashSet<Symbol>,
     /// The shape that the function being checked is annotated to return.
     pub intended: Option<Shape>,
     /// NumPy 1, where a scalar's value decides how it promotes.
@@ -58,8 +60,10 @@ impl Rules {
     /// Whether they differ for nearly all sizes that the annotations allow: a polynomial that is
     /// not zero has few roots.
     pub fn differ(&self, a: &Dim, b: &Dim) -> bool {
-        let difference = a.minus(b);
-        difference != Dim::Fixed(0) && self.is_firm(&difference)
+        let may_be_small = |size: &Dim, number: &Dim| {
+            number.fixed().is_some() && size.symbols().any(|symbol| self.bounded.contains(symbol))
+        };
+        a != b && !may_be_small(a, b) && !may_be_small(b, a) && self.is_firm(&a.minus(b))
     }
 
     pub fn shapes_differ(&self, a: &Shape, b: &Shape) -> bool {

@@ -46,7 +46,7 @@ WORDS = {
     "flag": "True False False",
     "unary": "sqrt exp abs square floor sign isnan real negative round ravel squeeze transpose "
     "zeros_like asarray cumsum sort diff diag trace linalg.norm linalg.inv linalg.det float32",
-    "binary": "maximum hypot power divide dot inner outer matmul cross isclose linalg.solve",
+    "binary": "maximum hypot power divide dot inner outer matmul cross append isclose linalg.solve",
     "reduce": "sum prod mean std var max argmin any median nansum linalg.norm",
     "along": "cumsum sort argsort diff expand_dims squeeze",
     "join": "vstack hstack column_stack array",

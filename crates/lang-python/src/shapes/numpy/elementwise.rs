@@ -2,10 +2,10 @@
 
 use ruff_python_ast::Operator;
 
-use super::is_among;
 use crate::dtype::{Dtype, Kind};
 use crate::jaxtyping::Family;
 use crate::shapes::array::{ANY_DTYPE, Array, History};
+use crate::shapes::is_among;
 use crate::shapes::rules::{Rules, Topic};
 use crate::shapes::value::{Arguments, Value};
 

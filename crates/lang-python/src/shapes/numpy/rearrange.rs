@@ -14,6 +14,16 @@ impl Rules {
         if let "stack" | "concatenate" | "concat" | "vstack" | "hstack" | "column_stack" = name {
             return self.join_arrays(name, arguments)?.cast(arguments.keyword("dtype"));
         }
+        if let ("append", [_, _], []) = (name, &arguments.positional[..], &arguments.keywords[..]) {
+            let flat = |at| {
+                arguments
+                    .array(at)
+                    .map(|part| part.with_shape(Shape::of([part.shape.size()])).into())
+            };
+            let positional = vec![Value::tuple([flat(0)?, flat(1)?])];
+            return self
+                .join_arrays("concatenate", &Arguments { positional, keywords: Vec::new() });
+        }
         let array = arguments.array(0)?;
         let (shape, mut intent) = (&array.shape, array.history.intent);
         let second = |name| arguments.get(1, name);

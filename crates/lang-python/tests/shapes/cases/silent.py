@@ -101,3 +101,13 @@ def expected_to_fail():
 
 def shadowed(np, len):
     return np.ones(2) + np.ones(3)
+
+
+def few(x: Vector) -> Vector:
+    return np.ones(1) if len(x) < 2 else x
+
+
+def none(x: Vector) -> Vector:
+    if not x.size:
+        return np.zeros(0)
+    return x
