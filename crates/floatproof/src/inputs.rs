@@ -44,6 +44,13 @@ pub(crate) struct Job {
     pub functions: Vec<String>,
 }
 
+impl Job {
+    pub fn of(target: &Target) -> Self {
+        let (path, functions) = (target.path.clone(), target.function.iter().cloned().collect());
+        Self { path, whole: target.function.is_none(), is_named: true, functions }
+    }
+}
+
 /// The files that some targets name, each once, in the order of the targets.
 #[derive(Clone, Debug, Default)]
 pub struct Inputs {

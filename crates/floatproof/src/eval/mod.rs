@@ -23,13 +23,7 @@ use crate::{
 /// Each of `values` is `VALUE` or `NAME=VALUE`, and the function's `:example` gives the rest.
 /// With `trace`, the report has every step beside its exact value.
 pub fn run(target: &Target, values: &[String], trace: bool, setup: &Setup) -> Report {
-    let functions = target.function.iter().cloned().collect();
-    let job = Job {
-        path: target.path.clone(),
-        whole: target.function.is_none(),
-        is_named: true,
-        functions,
-    };
+    let job = Job::of(target);
     let work = || {
         let languages = Languages::new(setup);
         let language = languages.of(&job.path);

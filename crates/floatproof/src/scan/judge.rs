@@ -1,7 +1,5 @@
 //! Judges one suspicion about one function, wherever it came from.
 
-use std::path::PathBuf;
-
 use floatproof_engine::bounds;
 use floatproof_ir::{Severity, Value};
 
@@ -13,7 +11,7 @@ use super::{Settings, naive};
 use crate::inputs::Job;
 use crate::language::Languages;
 use crate::range::Ranges;
-use crate::unit::{Demand, EntryId, Loader, Unit};
+use crate::unit::{Demand, Loader, Unit};
 use crate::{
     Check, Finding, Fix, Input, Problem, Setup, Standing, Verdict, batch, numeral, validate,
 };
@@ -55,14 +53,20 @@ pub struct Judgement {
     pub is_explosion: bool,
 }
 
-/// Judges a suspicion about the last FPCore of `text`, whose `:pre` is its domain.
-pub fn judge(text: &str, suspect: Suspect, settings: &Settings) -> Result<Judgement, Box<Problem>> {
+/// Judges a suspicion about the target's function, by default the last one of its file. Its
+/// guards and the ranges of the settings are taken to state its domain.
+pub fn judge(
+    target: &crate::Target,
+    setup: &Setup,
+    suspect: Suspect,
+    settings: &Settings,
+) -> Result<Judgement, Box<Problem>> {
     batch::pool(Some(1))?.install(|| {
-        let mut unit = load(text, settings);
+        let mut unit = load(target, setup, settings);
         if let Some(error) = unit.problems.iter().find(|it| it.severity != Severity::Warning) {
             return Err(Box::new(error.clone()));
         }
-        let entry = unit.entries.len().checked_sub(1).map(EntryId);
+        let entry = unit.selected.last().copied();
         let entry = entry.filter(|&it| unit.returns_numbers(it) && unit.refusal(it).is_none());
         let entry =
             entry.ok_or_else(|| Problem::general("no function that returns numbers was given"))?;
@@ -78,12 +82,10 @@ pub fn acknowledges(remarks: &str, check: Option<Check>) -> bool {
     acknowledgement(remarks, &Topic { check, symptom: None, name: None }, true).is_some()
 }
 
-fn load(text: &str, settings: &Settings) -> Unit {
-    let path = PathBuf::from("expression.fpcore");
-    let setup = Setup { overlays: vec![(path.clone(), text.into())], ..Setup::default() };
-    let (language, cancel) = (Languages::new(&setup).of(&path), settings.options.cancel.clone());
-    let loader = Loader { language, setup: setup.into(), demand: Demand::FUNCTIONS, cancel };
-    loader.load(&Job { path, whole: true, ..Job::default() })
+fn load(target: &crate::Target, setup: &Setup, settings: &Settings) -> Unit {
+    let (language, setup) = (Languages::new(setup).of(&target.path), setup.clone().into());
+    let cancel = settings.options.cancel.clone();
+    Loader { language, setup, demand: Demand::FUNCTIONS, cancel }.load(&Job::of(target))
 }
 
 struct Judge<'a> {

@@ -1,7 +1,7 @@
 //! `scan` on FPCore.
 
-use floatproof::Check;
 use floatproof::scan::{Settings, Suspect, acknowledges, judge};
+use floatproof::{Check, Setup, Target};
 use serde_json::Value;
 
 use crate::{Folder, Run};
@@ -187,16 +187,19 @@ fn findings_under_the_least_confidence_are_dismissed() {
 
 #[test]
 fn one_suspicion_can_be_judged() {
-    let ask = |body: &str, suspect| {
-        judge(&format!("(FPCore (x) {body})"), suspect, &Settings::default()).unwrap()
+    let try_judging = |body: &str, suspect| {
+        let (target, mut setup) = (Target::parse("f.fpcore".as_ref()), Setup::default());
+        setup.overlays.push((target.path.clone(), format!("(FPCore (x) {body})")));
+        judge(&target, &setup, suspect, &Settings::default())
     };
+    let ask = |body, suspect| try_judging(body, suspect).unwrap();
     let pole = ask(":pre (<= 0.5 x 1.5) (/ 1 (- x 1))", Suspect::Fails(Check::Finite));
     assert!(pole.is_real && pole.confidence > 0.8 && pole.fix.is_some() && !pole.is_explosion);
     let identity = ":pre (<= -10 x 10) (- (* (+ x 1) (- x 1)) (- (* x x) 1))";
     let wide = ask(identity, Suspect::Exceeds(1.0));
     assert!(!wide.is_real && wide.is_disproved && wide.is_explosion);
     assert!(ask(":pre (<= 0 x 30) (exp x)", Suspect::Exceeds(1e10)).is_real);
-    assert!(judge("(FPCore (x) y)", Suspect::Exceeds(1.0), &Settings::default()).is_err());
+    assert!(try_judging("y", Suspect::Exceeds(1.0)).is_err());
     assert!(acknowledges("# NaN is expected for negative input", None));
     assert!(!acknowledges("# NaN is expected for negative input", Some(Check::Accuracy)));
 }
