@@ -12,7 +12,7 @@ use floatproof_lang::{Layout, Module, Request};
 use floatproof_num::Precision;
 
 use crate::datum::Datum;
-use crate::replay::Replayer;
+use crate::replay::{Fork, Replayer};
 use crate::unit::{EntryId, Unit};
 use crate::{InvalidOption, Problem, Shown, eval};
 
@@ -27,6 +27,8 @@ pub struct Setup {
     pub types: Vec<TypeChoice>,
     /// Text to read in place of what these files hold.
     pub overlays: Vec<(PathBuf, String)>,
+    /// For Python files that describe objects of this very process: replays run in its forks.
+    pub fork: Option<Arc<dyn Fork>>,
 }
 
 /// `NAME=TYPE`, where the name is `x` or `FUNCTION.x`, and the type is source text.

@@ -15,12 +15,16 @@
 //! # Ok::<(), std::io::Error>(())
 //! ```
 
+// The command line names the library as any other program would.
+extern crate self as floatproof;
+
 #[doc(hidden)]
 pub mod agreement;
 mod baseline;
 mod batch;
 pub mod bounds;
 pub mod check;
+pub mod cli;
 mod config;
 mod datum;
 mod document;
@@ -49,6 +53,7 @@ pub use floatproof_ir::Severity;
 pub use inputs::{Inputs, Target};
 pub use language::{Setup, TypeChoice, is_source};
 pub use range::Range;
+pub use replay::Fork;
 pub use report::{
     Bound, Cause, Check, Counterexample, Defect, Evaluation, Figure, Finding, Fix, Hazard,
     HazardKind, Input, Label, Problem, Report, Shown, Sighting, Signature, Standing, Status, Style,

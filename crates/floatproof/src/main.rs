@@ -1,7 +1,6 @@
 //! The `floatproof` command.
 
-mod cli;
-
 fn main() -> std::process::ExitCode {
-    (cli::run() as u8).into()
+    let words = std::env::args_os().skip(1).collect();
+    (floatproof::cli::run(words, floatproof::Setup::default()) as u8).into()
 }

@@ -10,6 +10,7 @@ use std::time::Duration;
 
 use floatproof_ir::{FailureKind, FunctionId, Value};
 
+pub use self::process::Fork;
 pub(crate) use self::process::{Process, Silence};
 pub(crate) use self::sample::Sampled;
 pub(crate) use self::trial::Trial;

@@ -122,9 +122,9 @@ pub struct Reading {
 }
 
 impl Reading {
-    pub fn setup(&self) -> Setup {
-        let mut setup = Setup::default();
-        (setup.python, setup.types) = (self.python.clone(), self.types.clone());
+    pub fn setup(&self, mut setup: Setup) -> Setup {
+        setup.python = self.python.clone().or(setup.python);
+        setup.types.extend_from_slice(&self.types);
         setup
     }
 }
@@ -139,8 +139,8 @@ pub enum Format {
 }
 
 /// The words of the command line, as clap should see them.
-pub fn words() -> Vec<OsString> {
-    let mut words: Vec<_> = std::env::args_os().collect();
+pub fn words(mut words: Vec<OsString>) -> Vec<OsString> {
+    words.insert(0, "floatproof".into());
     // clap takes `-1/3`, `-0x1p4` and `-inf` for flags. A leading space, which values may
     // have, hides the hyphen.
     let values = words.iter_mut().skip_while(|word| *word != "eval").skip(2);

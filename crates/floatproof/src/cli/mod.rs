@@ -5,8 +5,11 @@ mod output;
 mod progress;
 mod project;
 
+use std::ffi::OsString;
 use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use clap::ColorChoice;
 use floatproof::{
@@ -17,16 +20,62 @@ use floatproof::{
 use self::arguments::{Command, CommandLine, Format, Reading, Work};
 use self::project::Project;
 
-pub fn run() -> Status {
-    let (line, project) = project::read(arguments::words());
-    project.and_then(|project| execute(&line, &project)).unwrap_or_else(|problem| {
+/// Does all that the `floatproof` command does with these arguments, and takes over Ctrl-C.
+///
+/// `defaults` has the interpreter to use where neither a flag nor the settings name one.
+pub fn run(arguments: Vec<OsString>, defaults: Setup) -> Status {
+    let (line, project) = match project::read(arguments::words(arguments)) {
+        Ok(read) => read,
+        Err(refusal) => {
+            let _ = refusal.print().and_then(|()| io::stdout().flush());
+            return if refusal.use_stderr() { Status::Incomplete } else { Status::Clean };
+        }
+    };
+    let status = project.and_then(|mut project| {
+        project.defaults = defaults;
+        execute(&line, &project)
+    });
+    status.unwrap_or_else(|problem| {
         tell(&line, [&*problem]);
         Status::Incomplete
     })
 }
 
+/// The report of the command that these arguments name, for a program that prints it itself.
+///
+/// The arguments add to `defaults`. Setting `cancel` stops the work soon.
+pub fn report(
+    arguments: Vec<OsString>,
+    defaults: Setup,
+    cancel: Arc<AtomicBool>,
+) -> Result<Report, Box<Problem>> {
+    let (line, project) = project::read(arguments::words(arguments)).map_err(|refusal| {
+        let text = refusal.to_string();
+        let paragraphs = text.trim_start_matches("error: ").split("\n\n");
+        let reasons =
+            paragraphs.take_while(|it| !it.starts_with("Usage:") && !it.contains("--help"));
+        let words = reasons.flat_map(str::split_whitespace);
+        Problem::general(words.collect::<Vec<_>>().join(" "))
+    })?;
+    let mut project = project?;
+    (project.defaults, project.cancel) = (defaults, Some(cancel));
+    project.check(None)?;
+    make_report(&line, &project)
+}
+
 fn execute(line: &CommandLine, project: &Project) -> Result<Status, Box<Problem>> {
     project.check(line.output.as_deref())?;
+    match &line.command {
+        Command::Agree { work, inputs } => agree(line, project, work, *inputs),
+        Command::Merge { reports } => merge(line, reports),
+        _ => {
+            let report = make_report(line, project)?;
+            print(line, &report).map(|()| report.status())
+        }
+    }
+}
+
+fn make_report(line: &CommandLine, project: &Project) -> Result<Report, Box<Problem>> {
     let ranges = &project.config.ranges;
     let mut report = match &line.command {
         Command::Prove(arguments) => {
@@ -52,14 +101,12 @@ fn execute(line: &CommandLine, project: &Project) -> Result<Status, Box<Problem>
             check_output(line, &Inputs::find(std::slice::from_ref(&target)))?;
             eval::run(&target, values, *trace, &setup(project, reading))
         }
-        Command::Agree { work: what, inputs } => return agree(line, project, what, *inputs),
-        Command::Merge { reports } => return merge(line, reports),
-        Command::Fuzz { .. } => {
+        Command::Agree { .. } | Command::Merge { .. } | Command::Fuzz { .. } => {
             return Err(Box::new(Problem::general("this command is not supported")));
         }
     };
     project.apply_baseline(&mut report);
-    print(line, &report).map(|()| report.status())
+    Ok(report)
 }
 
 /// Runs a command on the files that `work` names.
@@ -76,14 +123,18 @@ fn work(
     batch.setup = setup(project, &work.reading);
     batch.jobs = work.jobs.map(usize::from);
     batch.shard = work.shard.unwrap_or(batch.shard);
-    Ok(match targets.is_empty() {
-        true => Report::default(),
-        false => progress::watch(&batch, || command(&batch)),
+    Ok(match &project.cancel {
+        _ if targets.is_empty() => Report::default(),
+        Some(cancel) => {
+            batch.cancel = cancel.clone();
+            command(&batch)
+        }
+        None => progress::watch(&batch, || command(&batch)),
     })
 }
 
 fn setup(project: &Project, reading: &Reading) -> Setup {
-    let mut setup = reading.setup();
+    let mut setup = reading.setup(project.defaults.clone());
     project.config.add_types(&mut setup.types);
     setup
 }

@@ -4,10 +4,12 @@ use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use clap::parser::ValueSource;
 use clap::{ArgMatches, Args, CommandFactory, FromArgMatches};
-use floatproof::{Baseline, Config, Problem, Report, Update};
+use floatproof::{Baseline, Config, Problem, Report, Setup, Update};
 
 use super::arguments::CommandLine;
 use super::output;
@@ -43,8 +45,14 @@ struct BaselineFlags {
 pub struct Project {
     pub config: Config,
     pub force_exclude: bool,
+    /// What the program that runs the command gives.
+    pub defaults: Setup,
+    /// That program's way to stop the work. Without one, the terminal is ours.
+    pub cancel: Option<Arc<AtomicBool>>,
     baseline: BaselineFlags,
 }
+
+type Read = (CommandLine, Result<Project, Box<Problem>>);
 
 fn grammar() -> clap::Command {
     CommandLine::command().mut_subcommands(|command| match command.get_name() {
@@ -56,17 +64,13 @@ fn grammar() -> clap::Command {
     })
 }
 
-fn parsed<T: FromArgMatches>(matches: &ArgMatches) -> T {
-    T::from_arg_matches(matches).unwrap_or_else(|error| error.exit())
-}
-
 /// Reads the command line. The settings file gives each flag of the command that it leaves out.
-pub fn read(mut words: Vec<OsString>) -> (CommandLine, Result<Project, Box<Problem>>) {
-    let matches = grammar().get_matches_from(&words);
+pub fn read(mut words: Vec<OsString>) -> clap::error::Result<Read> {
+    let matches = grammar().try_get_matches_from(&words)?;
     let Some((name, given)) = matches.subcommand().filter(|(name, _)| *name != "merge") else {
-        return (parsed(&matches), Ok(Project::default()));
+        return Ok((CommandLine::from_arg_matches(&matches)?, Ok(Project::default())));
     };
-    let flags: ConfigFlags = parsed(given);
+    let flags = ConfigFlags::from_arg_matches(given)?;
     let config = match &flags.config {
         _ if flags.no_config => Ok(Config::default()),
         Some(path) => Config::read(path),
@@ -74,14 +78,19 @@ pub fn read(mut words: Vec<OsString>) -> (CommandLine, Result<Project, Box<Probl
     };
     let config = match config {
         Ok(config) => config,
-        Err(problem) => return (parsed(&matches), Err(problem)),
+        Err(problem) => return Ok((CommandLine::from_arg_matches(&matches)?, Err(problem))),
     };
     let end = words.iter().position(|word| word == "--").unwrap_or(words.len());
     words.splice(end..end, configured_words(&config, name, given));
-    let matches = grammar().get_matches_from(words);
+    let matches = grammar().try_get_matches_from(words)?;
     let own = matches.subcommand().filter(|(name, _)| WITH_BASELINE.contains(name));
-    let baseline = own.map_or_else(BaselineFlags::default, |(_, own)| parsed(own));
-    (parsed(&matches), Ok(Project { config, force_exclude: flags.force_exclude, baseline }))
+    let baseline =
+        own.map(|(_, own)| BaselineFlags::from_arg_matches(own)).transpose()?.unwrap_or_default();
+    let force_exclude = flags.force_exclude;
+    Ok((
+        CommandLine::from_arg_matches(&matches)?,
+        Ok(Project { config, force_exclude, baseline, ..Project::default() }),
+    ))
 }
 
 fn configured_words(config: &Config, command: &str, given: &ArgMatches) -> Vec<OsString> {

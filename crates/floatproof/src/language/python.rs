@@ -15,7 +15,7 @@ use floatproof_lang_python::{Environment, Project};
 
 use self::interpreter::Interpreter;
 use super::{Language, Loaded, Notation};
-use crate::replay::Replayer;
+use crate::replay::{Fork, Replayer};
 use crate::unit::Unit;
 use crate::{Problem, Setup, source};
 
@@ -44,6 +44,7 @@ pub fn is_foreign(folder: &Path) -> bool {
 pub struct Python {
     chosen: Option<PathBuf>,
     has_overlays: bool,
+    fork: Option<Arc<dyn Fork>>,
     /// Made when the first file is read, so that a run without Python starts no interpreter.
     installation: OnceLock<Arc<Installation>>,
 }
@@ -57,7 +58,7 @@ struct Installation {
 impl Python {
     pub fn new(setup: &Setup) -> Self {
         let (chosen, has_overlays) = (setup.python.clone(), !setup.overlays.is_empty());
-        Self { chosen, has_overlays, installation: OnceLock::new() }
+        Self { chosen, has_overlays, fork: setup.fork.clone(), installation: OnceLock::new() }
     }
 
     fn installation(&self) -> &Arc<Installation> {
@@ -92,6 +93,9 @@ impl Language for Python {
 
     fn command(&self, unit: &Unit, id: FunctionId, values: &[Value]) -> String {
         let Installation { project, interpreter } = &**self.installation();
+        if self.fork.is_some() {
+            return call::bare_call(&project.import_plan(&unit.path), unit, id, values);
+        }
         let python = interpreter.as_ref().map_or(Path::new("python3"), |it| &it.command);
         call::command(python, &project.import_plan(&unit.path), unit, id, values)
     }
@@ -103,7 +107,12 @@ impl Language for Python {
             Ok(interpreter) => Ok(interpreter.clone()),
             Err(_) => Err("there is no Python interpreter"),
         };
-        Some(Box::new(replayer::Host::new(interpreter, path, project.import_plan(path))))
+        Some(Box::new(replayer::Host::new(
+            interpreter,
+            self.fork.clone(),
+            path,
+            project.import_plan(path),
+        )))
     }
 
     fn missing_tool(&self) -> Option<Problem> {

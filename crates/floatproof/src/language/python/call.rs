@@ -140,6 +140,11 @@ fn returns_a_value(definition: &str) -> bool {
     after.any(|rest| !rest.trim_start_matches(' ').starts_with(['#', '\n']))
 }
 
+/// The call alone, for a user who is in the interpreter that has the function.
+pub fn bare_call(plan: &ImportPlan, unit: &Unit, id: FunctionId, values: &[Value]) -> String {
+    format!("{}({})", callee(unit, id), Writer::new(plan, unit, id).arguments(values))
+}
+
 /// A shell command that makes the call, and fails if it does.
 pub fn command(
     python: &Path,

@@ -1,7 +1,7 @@
 //! Runs a file's functions in the user's interpreter. The scripts beside this are the other end.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use floatproof_ir::FailureKind;
 use floatproof_lang_python::ImportPlan;
@@ -10,7 +10,7 @@ use serde_json::json;
 
 use super::call::{Writer, callee};
 use super::interpreter::Interpreter;
-use crate::replay::{Calls, Failure, Outcome, Process, Replayer, Silence};
+use crate::replay::{Calls, Failure, Fork, Outcome, Process, Replayer, Silence};
 
 /// The first is the one that is started.
 const SCRIPTS: [(&str, &str); 3] = [
@@ -23,6 +23,7 @@ const IMPORT_PATIENCE: u32 = 12;
 
 pub struct Host {
     interpreter: Result<Interpreter, &'static str>,
+    fork: Option<Arc<dyn Fork>>,
     path: PathBuf,
     plan: ImportPlan,
     /// The process that has imported the file, or why none can; `None` until one is needed.
@@ -61,23 +62,30 @@ enum Reply {
 impl Host {
     pub fn new(
         interpreter: Result<Interpreter, &'static str>,
+        fork: Option<Arc<dyn Fork>>,
         path: &Path,
         plan: ImportPlan,
     ) -> Self {
         let path = std::path::absolute(path).unwrap_or_else(|_| path.into());
-        Self { interpreter, path, plan, state: Mutex::new(None) }
+        Self { interpreter, fork, path, plan, state: Mutex::new(None) }
     }
 
     fn start(&self, calls: &Calls<'_>) -> Result<Process, String> {
         let interpreter = self.interpreter.as_ref().map_err(|why| why.to_string())?;
-        let process = Process::start(|folder| {
-            let work = folder.join("work");
-            std::fs::create_dir(&work)?;
+        let write_scripts = |folder: &Path| {
             SCRIPTS.iter().try_for_each(|(name, text)| std::fs::write(folder.join(name), text))?;
-            let mut command = interpreter.command_in(&work);
-            command.arg(folder.join(SCRIPTS[0].0));
-            Ok(command)
-        });
+            Ok(folder.join(SCRIPTS[0].0))
+        };
+        let process = match &self.fork {
+            Some(fork) => Process::fork(&**fork, write_scripts),
+            None => Process::start(|folder| {
+                let work = folder.join("work");
+                std::fs::create_dir(&work)?;
+                let mut command = interpreter.command_in(&work);
+                command.arg(write_scripts(folder)?);
+                Ok(command)
+            }),
+        };
         let mut process = process.map_err(|error| format!("Python cannot be started: {error}"))?;
         let ImportPlan { roots, module, by_path } = &self.plan;
         let bytes = |path: &PathBuf| path.as_os_str().as_encoded_bytes().to_vec();
