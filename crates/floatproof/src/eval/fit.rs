@@ -7,9 +7,9 @@ use floatproof_num::{Context, Precision};
 use super::written::Written;
 use crate::datum::Datum;
 use crate::language::{Call, Notation};
-use crate::numeral;
 use crate::quote::{counted, labelled, shortened};
 use crate::unit::{EntryId, Unit};
+use crate::{Shown, numeral};
 
 type Part<'t> = (Option<&'t str>, Written<'t>);
 
@@ -133,8 +133,12 @@ impl Fit<'_> {
     /// A name may be cut short, as `Mode.FAST` is of `engine.Mode.FAST`.
     fn is_fixed(&self, text: &str, written: &Written<'_>) -> bool {
         let Some(word) = written.scalar() else { return false };
-        let spellings =
-            [self.notation.write(&Datum::Fixed(text)), self.notation.fixed(text).to_string()];
+        let recorded = match self.notation.fixed(text) {
+            Shown::Nothing => "null".into(),
+            Shown::Bool(truth) => truth.to_string(),
+            other => other.to_string(),
+        };
+        let spellings = [self.notation.write(&Datum::Fixed(text)), recorded];
         let word = numeral::special(word).unwrap_or(word);
         spellings.iter().any(|it| it == word || it.ends_with(&format!(".{word}")) && !is_number(it))
     }

@@ -56,16 +56,16 @@ impl<'a> Writer<'a> {
             Datum::Plain { type_name: "float" | "int" | "bool", .. } => bare(datum),
             Datum::Plain { type_name, .. } => format!("{}({})", self.name(type_name), bare(datum)),
             Datum::Fixed(text) if reference(text).is_some() => self.name(text),
-            Datum::Fixed(text) => text.to_string(),
+            Datum::Fixed(text) => double_quoted(text),
             Datum::Sequence { type_name, .. } if let Some(dtype) = dtype(type_name) => {
                 format!("{}({}, \"{dtype}\")", self.name("numpy.array"), bare(datum))
             }
             Datum::Sequence { type_name, items } => {
                 bracketed(type_name, items.iter().map(|item| self.expression(item)))
             }
-            Datum::Record { type_name: "dict", fields } => {
-                dictionary(fields.iter().map(|(key, value)| (*key, self.expression(value))))
-            }
+            Datum::Record { type_name: "dict", fields } => dictionary(
+                fields.iter().map(|(key, value)| (double_quoted(key), self.expression(value))),
+            ),
             Datum::Record { type_name, fields } => {
                 let fields =
                     fields.iter().map(|(name, it)| format!("{name}={}", self.expression(it)));
@@ -86,6 +86,11 @@ impl<'a> Writer<'a> {
         self.modules.insert(module.into());
         format!("{module}.{name}")
     }
+}
+
+/// A shell word stands in single quotes, in which each further one takes four characters.
+fn double_quoted(literal: &str) -> String {
+    if literal.contains(['"', '\\']) { literal.into() } else { literal.replace('\'', "\"") }
 }
 
 /// A scalar or an array in Python's own types.

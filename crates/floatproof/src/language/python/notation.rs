@@ -1,5 +1,7 @@
 //! Values as a Python user would write them.
 
+use std::fmt::Display;
+
 use floatproof_ir::Value;
 use floatproof_lang::Layout;
 use floatproof_num::{Context, Format, Precision};
@@ -86,7 +88,7 @@ pub fn bracketed(type_name: &str, items: impl Iterator<Item = String>) -> String
     }
 }
 
-pub fn dictionary<'k>(pairs: impl Iterator<Item = (&'k str, String)>) -> String {
+pub fn dictionary(pairs: impl Iterator<Item = (impl Display, String)>) -> String {
     let pairs = pairs.map(|(key, value)| format!("{key}: {value}"));
     format!("{{{}}}", pairs.collect::<Vec<_>>().join(", "))
 }
