@@ -1,31 +1,116 @@
 //! Lowers Python functions by interpreting them over the shared builder's values.
-#![allow(dead_code, unused_variables)]
+//!
+//! Whatever has a meaning or an effect that is not modelled ends its path as unknown.
 
+mod annotations;
 mod arguments;
+mod assign;
+mod attributes;
+mod builtins;
+mod calls;
+mod classes;
+mod comparisons;
+mod comprehensions;
+mod definitions;
+mod entries;
+mod enums;
+mod examples;
+mod exceptions;
+mod expressions;
+mod format;
+mod frames;
+mod functions;
+mod globals;
+mod guesses;
+mod imports;
+mod inert;
+mod inputs;
+mod iteration;
+mod lists;
+mod managers;
+mod mappings;
+mod names;
+mod natives;
 mod numbers;
 mod numpy;
+mod operators;
+mod parameters;
+mod patterns;
+mod records;
+mod results;
+mod sequences;
 mod services;
+mod statements;
+mod steps;
+mod strings;
 mod tag;
+mod types;
+mod unwind;
+mod workspace;
 
-use std::path::Path;
+use std::rc::Rc;
 
 use floatproof_lang::builder::{self, Builder, Flow, Frontend};
-use floatproof_lang::{Module, Request};
 
 use self::arguments::Arguments;
+use self::classes::Class;
+use self::frames::{Context, Frame};
+use self::globals::Globals;
+use self::guesses::Guesses;
+use self::inputs::Sizes;
 use self::tag::Tag;
-use crate::Project;
+use self::workspace::{Source, Workspace};
 
 type Value = builder::Value<Tag>;
 
 /// What a part of the model gives for an operation: `None` if the operation is not its own.
 type Hook = Flow<Option<Value>>;
 
+/// What takes the items of an iterable, one by one.
+type Sink<'a, 'c> = dyn FnMut(&mut Lowerer<'c>, Value) -> Flow<()> + 'a;
+
 /// The lowering of one instance of one function.
 pub(crate) struct Lowerer<'c> {
     b: Builder<'c, Tag>,
-    project: &'c Project,
+    workspace: Rc<Workspace<'c>>,
+    /// That of the entry.
+    name: String,
+    context: Context<'c>,
     numpy: numpy::State,
+    globals: Globals<'c>,
+    /// They are made only while a module is imported, so each is valid on every path.
+    classes: Vec<Class<'c>>,
+    guesses: Guesses,
+    sizes: Sizes,
+    assumptions: Vec<String>,
+    /// Clauses on the inputs that the instances leave out.
+    omissions: Vec<String>,
+}
+
+impl<'c> Lowerer<'c> {
+    fn new(
+        source: &Rc<Source<'c>>,
+        workspace: &Rc<Workspace<'c>>,
+        name: &str,
+        guesses: Guesses,
+        sizes: Sizes,
+    ) -> Self {
+        let mut b = Builder::new(workspace.request.cancel);
+        b.seal_globals();
+        Self {
+            b,
+            workspace: workspace.clone(),
+            name: name.into(),
+            context: Context::new(Frame::of_module(source)),
+            numpy: numpy::State::default(),
+            globals: Globals::new(source),
+            classes: Vec::new(),
+            guesses,
+            sizes,
+            assumptions: Vec::new(),
+            omissions: Vec::new(),
+        }
+    }
 }
 
 impl<'c> Frontend<'c> for Lowerer<'c> {
@@ -33,12 +118,5 @@ impl<'c> Frontend<'c> for Lowerer<'c> {
 
     fn builder(&mut self) -> &mut Builder<'c, Tag> {
         &mut self.b
-    }
-}
-
-impl Project {
-    /// Lists the functions of a file, and lowers the wanted ones.
-    pub fn load(&self, path: &Path, request: &Request<'_>) -> Module {
-        Module::default()
     }
 }

@@ -17,6 +17,7 @@ mod domain;
 mod emit;
 mod expression;
 mod finish;
+mod globals;
 mod inputs;
 mod integers;
 mod loops;
@@ -38,6 +39,7 @@ use self::control::Pending;
 pub use self::control::{Frontend, Target};
 pub use self::expression::{Expression, Operand};
 pub use self::finish::Finished;
+use self::globals::Globals;
 pub use self::place::Place;
 use self::recursion::Activation;
 pub use self::state::Cell;
@@ -65,6 +67,7 @@ pub struct Builder<'c, T> {
     terms: Terms,
     code: Code,
     state: State<T>,
+    globals: Globals,
     /// The scopes that a jump may leave, outermost first.
     targets: Vec<Pending<T>>,
     calls: Vec<Activation>,
@@ -82,6 +85,7 @@ impl<'c, T: Tag> Builder<'c, T> {
             terms: Terms::new(),
             code: Code::default(),
             state: State::new(),
+            globals: Globals::default(),
             targets: Vec::new(),
             calls: Vec::new(),
             parameters: Vec::new(),

@@ -17,6 +17,12 @@ impl Arguments {
         Self { positional: positional.into_iter().collect(), keywords: Vec::new() }
     }
 
+    /// With these before the positional ones.
+    pub fn after(mut self, first: &[Value]) -> Self {
+        self.positional.splice(0..0, first.iter().cloned());
+        self
+    }
+
     pub fn keyword(&self, name: &str) -> Option<&Value> {
         self.keywords.iter().find(|(other, _)| **other == *name).map(|(_, value)| value)
     }

@@ -107,10 +107,12 @@ pub trait Frontend<'c>: Sized {
         let builder = self.builder();
         let (path, span, outer) = (builder.suspend(), builder.span, builder.code.open());
         let (start, targets) = (builder.state.fork(), std::mem::take(&mut builder.targets));
+        let around = builder.globals.enter();
         let outcome = body(self);
         let builder = self.builder().at(span);
         let block = builder.code.close(outer);
         builder.targets = targets;
+        builder.globals.leave(around);
         let outcome = match outcome {
             Ok(value) => {
                 builder.code.prelude.extend(block);

@@ -2,6 +2,7 @@
 
 use floatproof_ir::Scalar;
 use floatproof_num::{Comparison, Context};
+use rustc_hash::FxHashSet;
 
 use super::code::Statement;
 use super::term::{Definition, Operation, Sort};
@@ -22,6 +23,18 @@ impl<T: Tag> Builder<'_, T> {
     /// The position of a term among the parameters, if it is one.
     pub fn position(&self, term: Term) -> Option<usize> {
         if let Operation::Input(at) = self.terms[term].operation { Some(at) } else { None }
+    }
+
+    /// The parameters that a term is computed from, as far as no paths have joined between.
+    pub fn inputs_of(&self, term: Term) -> Vec<Term> {
+        let (mut inputs, mut pending, mut seen) = (Vec::new(), vec![term], FxHashSet::default());
+        while let Some(term) = pending.pop() {
+            if seen.insert(term) {
+                inputs.extend(self.position(term).map(|_| term));
+                pending.extend(&self.terms[term].operands);
+            }
+        }
+        inputs
     }
 
     /// Covers only the inputs that meet a condition, such as the range of their type. It belongs

@@ -107,7 +107,7 @@ fn keep<'c, F: Frontend<'c>>(this: &mut F, start: Fork, trip: Trip<'_, F>) -> Op
             return None;
         };
         builder.go_back(&head);
-        widened.into_iter().for_each(|(cell, value)| builder.store(cell, value));
+        widened.into_iter().for_each(|(cell, value)| builder.state.set(cell, value));
     }
 }
 

@@ -30,7 +30,7 @@ impl<T: Tag> Builder<'_, T> {
             let before = (!is_new).then(|| self.load(cell));
             let contents = arrivals.iter().map(|it| it.writes.get(&cell).or(before.as_ref()));
             let merged = self.merge(junction, contents.collect());
-            if is_new { self.state.revive(cell, merged) } else { self.store(cell, merged) }
+            if is_new { self.state.revive(cell, merged) } else { self.state.set(cell, merged) }
         }
         let value = self.merge(junction, arrivals.iter().map(|it| Some(&it.value)).collect());
         for (&term, &holds) in &first.facts {

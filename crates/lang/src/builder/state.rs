@@ -82,6 +82,11 @@ impl<T: Tag> State<T> {
         }
     }
 
+    pub fn set(&mut self, cell: Cell, value: Value<T>) {
+        let old = std::mem::replace(&mut self.cells[cell.0 as usize], value);
+        self.trail.push(Change::Write(cell, old));
+    }
+
     /// Sets a cell that was made on a path which has been taken back, and now goes on.
     pub fn revive(&mut self, cell: Cell, value: Value<T>) {
         self.trail.push(Change::Allocate { cell, is_local: false });
@@ -149,7 +154,9 @@ impl<T: Tag> State<T> {
 impl<T: Tag> Builder<'_, T> {
     /// A cell that lasts: an object, or a variable that a closure may take away.
     pub fn allocate(&mut self, value: Value<T>) -> Cell {
-        self.state.allocate(value, false)
+        let cell = self.state.allocate(value, false);
+        self.globals.note(cell);
+        cell
     }
 
     /// A cell that is unset again once the branch, scope, call or trip that made it has ended.
@@ -163,8 +170,8 @@ impl<T: Tag> Builder<'_, T> {
     }
 
     pub fn store(&mut self, cell: Cell, value: Value<T>) {
-        let old = std::mem::replace(&mut self.state.cells[cell.0 as usize], value);
-        self.state.trail.push(Change::Write(cell, old));
+        self.note_store(cell);
+        self.state.set(cell, value);
     }
 
     /// Whether a condition holds, if it is a constant or the present path has decided it.

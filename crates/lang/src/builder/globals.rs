@@ -1,0 +1,66 @@
+//! Which definition of a global made each cell, and who changes it afterwards.
+
+use rustc_hash::FxHashMap;
+
+use super::code::Statement;
+use super::{Builder, Cell, Tag};
+
+#[derive(Clone, Default)]
+pub(super) struct Globals {
+    makers: FxHashMap<Cell, usize>,
+    count: usize,
+    /// The innermost definition that is being lowered.
+    current: Option<Definition>,
+    are_sealed: bool,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Definition {
+    id: usize,
+    has_changed_another: bool,
+}
+
+impl Globals {
+    /// Starts a definition, and returns the one around it for [`Self::leave`].
+    pub fn enter(&mut self) -> Option<Definition> {
+        self.count += 1;
+        self.current.replace(Definition { id: self.count, has_changed_another: false })
+    }
+
+    pub fn leave(&mut self, around: Option<Definition>) {
+        self.current = around;
+    }
+
+    pub fn note(&mut self, cell: Cell) {
+        self.makers.extend(self.current.map(|definition| (cell, definition.id)));
+    }
+}
+
+impl<T: Tag> Builder<'_, T> {
+    /// Makes a run unknown once it changes what [`super::Frontend::hoisted`] made, since the next
+    /// run would then start from another state.
+    pub fn seal_globals(&mut self) {
+        self.globals.are_sealed = true;
+    }
+
+    /// Makes every run unknown, since a global has turned out not to be what it was taken for.
+    pub fn disown(&mut self, reason: String) {
+        self.code.prelude.insert(0, Statement::Unknown(reason, self.span));
+    }
+
+    /// Whether the definition that is being hoisted has changed a cell that another one made.
+    pub fn has_changed_a_global(&self) -> bool {
+        self.globals.current.is_some_and(|definition| definition.has_changed_another)
+    }
+
+    pub(super) fn note_store(&mut self, cell: Cell) {
+        match (self.globals.makers.get(&cell), &mut self.globals.current) {
+            (Some(&maker), Some(current)) => current.has_changed_another |= maker != current.id,
+            (Some(_), None) if self.globals.are_sealed => {
+                let reason = "it changes an object that outlives the call";
+                self.code.push(Statement::Unknown(reason.into(), self.span));
+            }
+            _ => {}
+        }
+    }
+}
