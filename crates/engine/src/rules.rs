@@ -113,6 +113,8 @@ floatproof_num::rules! {
     ExactIsFinite,
     /// A claim about the least of some values is one about each; about the greatest it is not.
     EachOperand,
+    /// Two integers may differ by as little as 1.
+    IntegerGap,
     /// The remainder of a floored division has the sign of the divisor.
     RemainderSign,
     /// `x - floor(x)` may round up to 1 if `x` is negative.

@@ -85,7 +85,8 @@ impl Audit<'_> {
         let case = Case::new(&conjecture);
         points.iter().take(4).try_for_each(|point| self.collapse(&case, point))?;
         self.case(case, point, true)?;
-        let parts = conjecture.split_logic().or_else(|| conjecture.split_kink(&ranges));
+        let parts = conjecture.split_logic().map(|(parts, _)| parts);
+        let parts = parts.or_else(|| conjecture.split_kink(&ranges));
         let Some(parts) = parts.filter(|_| depth < MOST_SPLITS) else { return Ok(()) };
         let is_in_a_part = |point: &[f64]| parts.iter().any(|part| kept(part, &[point]).is_ok());
         ensure(points.iter().all(|point| is_in_a_part(point)), || "a split loses an input".into())?;

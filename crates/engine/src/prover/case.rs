@@ -84,7 +84,14 @@ impl Case {
                 let sides = ordered_sides(&builder.dag, fact);
                 has_claim = sides.len() == 1;
                 constraints.extend(sides.into_iter().map(|([low, high], is_strict)| {
-                    let gap = builder.difference(ideals[high.index()], ideals[low.index()]);
+                    let ideal = |id: NodeId| ideals.get(id.index()).copied().unwrap_or(id);
+                    let is_whole = |id| ideal(id) == id && builder.dag.is_integer(id);
+                    // One integer is under another by 1 at least.
+                    let (low, is_strict) = match is_strict && is_whole(low) && is_whole(high) {
+                        true => (successor(&mut builder, low), false),
+                        false => (low, is_strict),
+                    };
+                    let gap = builder.difference(ideal(high), ideal(low));
                     Constraint { low, high, gap, is_strict, is_ordered: fact.1 }
                 }));
             }
@@ -192,7 +199,7 @@ impl Case {
         let roots = exact_first
             .chain(self.links.iter().copied())
             .chain(self.roots())
-            .chain(self.constraints.iter().map(|it| it.gap));
+            .chain(self.constraints.iter().flat_map(|it| [it.low, it.gap]));
         let mut pending: Vec<(NodeId, bool)> = roots.map(|id| (id, false)).collect();
         pending.reverse();
         let (mut is_seen, mut order) = (vec![false; self.dag().len()], Vec::new());
@@ -208,6 +215,11 @@ impl Case {
         }
         order
     }
+}
+
+fn successor(builder: &mut Builder, id: NodeId) -> NodeId {
+    let step = builder.constant(if Rule::IntegerGap.is_broken() { 2.0 } else { 1.0 });
+    builder.apply(Op::Add, Context::REAL, &[id, step])
 }
 
 /// If a gap adds the least of several values, or takes away the greatest, it is at most what it

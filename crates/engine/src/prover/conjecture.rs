@@ -58,8 +58,9 @@ impl Conjecture {
         Builder::over(self.dag.clone(), &self.domain, self.allowance)
     }
 
-    /// Two conjectures that together say the same, if a fact is a disjunction.
-    pub fn split_logic(&self) -> Option<[Self; 2]> {
+    /// Two conjectures that together say the same, if a fact is a disjunction; and whether that
+    /// fact is the claim.
+    pub fn split_logic(&self) -> Option<([Self; 2], bool)> {
         let claim = self.facts.len().checked_sub(1)?;
         let is_disjunction =
             |&position: &usize| match (self.dag[self.facts[position].0], self.facts[position].1) {
@@ -71,7 +72,7 @@ impl Conjecture {
             };
         let position = (0..=claim).rev().find(is_disjunction)?;
         let (id, holds) = self.facts[position];
-        Some([false, true].map(|second| {
+        let cases = [false, true].map(|second| {
             let mut dag = self.dag.clone();
             let pick = |[a, b]: [NodeId; 2]| if second { [b, a] } else { [a, b] };
             let parts = match dag[id] {
@@ -87,7 +88,8 @@ impl Conjecture {
             };
             let facts = [&self.facts[..position], &parts, &self.facts[position + 1..]].concat();
             Self::new(dag, self.domain.clone(), &facts, self.allowance)
-        }))
+        });
+        Some((cases, position == claim))
     }
 
     /// Two conjectures that together say the same, one for each side of the first branch, kink or

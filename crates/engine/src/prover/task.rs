@@ -69,7 +69,7 @@ impl Shared {
 pub struct Role {
     /// How many tactics lead to it. At zero, what meets its facts is a counterexample.
     pub depth: u32,
-    /// Whether it is a side of a kink, whose parent is also tried whole.
+    /// Whether it is a side of a kink or of a condition, whose parent is also tried whole.
     pub is_side: bool,
 }
 
@@ -188,10 +188,13 @@ fn of_conjecture(
     let parts = |parts: [Conjecture; 2], role| {
         Task::group(Need::All, None, parts.map(|part| Task::Conjecture(part.into(), role)))
     };
-    if let Some(cases) = shared.has_room().then(|| conjecture.split_logic()).flatten() {
-        return parts(cases, role);
-    }
-    let sides = shared.has_room().then(|| conjecture.split_kink(&ranges)).flatten();
+    let logic = shared.has_room().then(|| conjecture.split_logic()).flatten();
+    let sides = match logic {
+        Some((cases, true)) => return parts(cases, role),
+        // A disjunction on the way to the claim seldom matters to it.
+        Some((cases, false)) => Some(cases),
+        None => shared.has_room().then(|| conjecture.split_kink(&ranges)).flatten(),
+    };
     let sides = sides.map(|sides| parts(sides, Role { is_side: true, ..role }));
     let scaled = tactics::scaled(&conjecture, &ranges, role, budget);
     budget.spend(2 * COPY_WORK * conjecture.dag.len() as u64);
