@@ -13,11 +13,13 @@ impl Ranges {
     pub(super) fn past_step(&self, dag: &Dag, id: NodeId) -> Range {
         let Node::Apply(_, context, [a, b, _]) = dag[id] else { return Range::ANY };
         let (x, step) = (a.min(b), a.max(b));
-        let Node::Apply(op @ (Op::Floor | Op::Ceil | Op::Trunc | Op::Round), _, [operand, ..]) =
-            dag[step]
-        else {
+        let step = self.before_exact_cast(dag, step);
+        let Node::Apply(op, Context { rounding, .. }, [operand, ..]) = dag[step] else {
             return Range::ANY;
         };
+        if !op.is_step() || (op == Op::Nearbyint && !rounding.is_nearest()) {
+            return Range::ANY;
+        }
         let holds_x = |id| dag.sort(id).format().is_none_or(|format| dag.fits(x, format));
         if operand != x || !self[x].is_finite() || !self[step].is_finite() || !holds_x(step) {
             return Range::ANY;
@@ -38,6 +40,21 @@ impl Ranges {
             );
         }
         Range::apply(Op::Cast, context, &[excess], self.allowance)
+    }
+
+    /// The integer that a node is, if it is the cast of one that has few enough digits.
+    fn before_exact_cast(&self, dag: &Dag, id: NodeId) -> NodeId {
+        let is_small = |x: NodeId, format: Format| {
+            self[x].interval().magnitude() <= format.max().min(2.0 / format.epsilon())
+        };
+        match (dag[id], dag.sort(id).format()) {
+            (Node::Apply(Op::Cast, _, [x, ..]), Some(format))
+                if dag.is_integer(x) && is_small(x, format) =>
+            {
+                x
+            }
+            _ => id,
+        }
     }
 
     /// `fmod` is smaller than its divisor, and exact when its operands are in its format.

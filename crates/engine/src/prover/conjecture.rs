@@ -71,8 +71,27 @@ impl Conjecture {
                 _ => false,
             };
         let position = (0..=claim).rev().find(is_disjunction)?;
+        Some((self.split_fact(position), position == claim))
+    }
+
+    /// The two sides of a constant that a fact takes out of the middle of a range, which no range
+    /// can say.
+    pub fn split_hole(&self, ranges: &Ranges) -> Option<[Self; 2]> {
+        let is_inside = |hole, id: NodeId| {
+            self.dag.constant(hole).is_some_and(|x| ranges[id].lo < x && x < ranges[id].hi)
+        };
+        let is_hole = |&(id, holds): &Fact| match self.dag[id] {
+            Node::Compare(Relation::Equal, [a, b]) => {
+                !holds && (is_inside(a, b) || is_inside(b, a))
+            }
+            _ => false,
+        };
+        self.facts.iter().rposition(is_hole).map(|position| self.split_fact(position))
+    }
+
+    fn split_fact(&self, position: usize) -> [Self; 2] {
         let (id, holds) = self.facts[position];
-        let cases = [false, true].map(|second| {
+        [false, true].map(|second| {
             let mut dag = self.dag.clone();
             let pick = |[a, b]: [NodeId; 2]| if second { [b, a] } else { [a, b] };
             let parts = match dag[id] {
@@ -88,8 +107,7 @@ impl Conjecture {
             };
             let facts = [&self.facts[..position], &parts, &self.facts[position + 1..]].concat();
             Self::new(dag, self.domain.clone(), &facts, self.allowance)
-        });
-        Some((cases, position == claim))
+        })
     }
 
     /// Two conjectures that together say the same, one for each side of the first branch, kink or

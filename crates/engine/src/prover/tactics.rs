@@ -3,6 +3,7 @@
 use floatproof_num::{Op, is_power_of_two};
 
 use super::analysis::Analysis;
+use super::case::Case;
 use super::conjecture::Conjecture;
 use super::report::Technique;
 use super::rewrite::rewrite;
@@ -10,7 +11,7 @@ use super::scout::Scout;
 use super::task::{COPY_WORK, Need, Role, Task};
 use super::{forms, freeze, monotone, relax};
 use crate::budget::Budget;
-use crate::dag::{Node, NodeId};
+use crate::dag::{Node, NodeId, Relation};
 use crate::enclose::Ranges;
 
 /// The longest chain of tactics.
@@ -18,10 +19,12 @@ const MOST_DEPTH: u32 = 4;
 
 /// `analysis` must have just examined the case's whole box.
 pub fn attempts(mut analysis: Analysis, role: Role, budget: &mut Budget) -> Vec<Task> {
-    if !analysis.case.has_claim || role.depth >= MOST_DEPTH {
-        return Vec::new();
-    }
     let deeper = Role { depth: role.depth + 1, is_side: false };
+    if role.depth >= MOST_DEPTH {
+        return Vec::new();
+    } else if !analysis.case.has_claim {
+        return one_sided(&analysis.case, deeper, budget);
+    }
     let points = Scout::new(&analysis.case).covered_points(&analysis.case, budget);
     let mut attempts = monotone::attempts(&analysis, &points, role, budget);
     if attempts.is_empty() {
@@ -38,6 +41,22 @@ pub fn attempts(mut analysis: Analysis, role: Role, budget: &mut Budget) -> Vec<
     }
     attempts.push(Task::Certificate(analysis.into(), deeper));
     attempts
+}
+
+/// If the claim is that two values are equal, as where a divisor is zero, it is enough that one of
+/// them is never at most the other.
+fn one_sided(case: &Case, role: Role, budget: &mut Budget) -> Vec<Task> {
+    let Some((&(claim, true), others)) = case.facts.split_last() else { return Vec::new() };
+    let Node::Compare(Relation::Equal, [a, b]) = case.dag()[claim] else { return Vec::new() };
+    budget.spend(2 * COPY_WORK * case.dag().len() as u64);
+    let attempt = |sides| {
+        let mut dag = case.dag().clone();
+        let facts = [others, &[(dag.insert(Node::Compare(Relation::LessEqual, sides)), true)]];
+        let (domain, allowance) = (case.domain.clone(), case.builder.allowance());
+        let conjecture = Conjecture::new(dag, domain, &facts.concat(), allowance);
+        Task::group(Need::Enough, None, [Task::Conjecture(conjecture.into(), role)])
+    };
+    [[a, b], [b, a]].map(attempt).into()
 }
 
 /// The conjecture with powers of two moved outward, if that makes much of it the same.

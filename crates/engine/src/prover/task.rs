@@ -193,7 +193,8 @@ fn of_conjecture(
         Some((cases, true)) => return parts(cases, role),
         // A disjunction on the way to the claim seldom matters to it.
         Some((cases, false)) => Some(cases),
-        None => shared.has_room().then(|| conjecture.split_kink(&ranges)).flatten(),
+        None if !shared.has_room() => None,
+        None => conjecture.split_kink(&ranges).or_else(|| conjecture.split_hole(&ranges)),
     };
     let sides = sides.map(|sides| parts(sides, Role { is_side: true, ..role }));
     let scaled = tactics::scaled(&conjecture, &ranges, role, budget);

@@ -93,9 +93,19 @@ impl Call {
     fn by_quadrant(self, x: Range, y: Range) -> Range {
         let nearest = self.op.maths().expect("a maths function").nearest;
         let quadrant = |x: Range, y: Range| {
+            // Annex F fixes the angle of a zero over what is not negative.
+            if self.op == Op::Atan2 && x.lo == 0.0 && x.hi == 0.0 && y.lo.is_sign_positive() {
+                return x.with_nan(false);
+            }
             let corners = [(x.lo, y.lo), (x.lo, y.hi), (x.hi, y.lo), (x.hi, y.hi)];
             let ends = hull(corners.into_iter().map(|(x, y)| Range::point(nearest(x, y))));
-            self.results(Interval::new(ends.lo.next_down(), ends.hi.next_up()), self.closed_range())
+            // Within a quadrant every value has the sign of those at the corners.
+            let (lo, hi) = (ends.lo.next_down(), ends.hi.next_up());
+            let exact = match ends.lo.is_sign_negative() {
+                true => Interval::new(lo, hi.min(0.0)),
+                false => Interval::new(lo.max(0.0), hi),
+            };
+            self.results(exact, self.closed_range())
         };
         let values = hull(x.by_sign().flat_map(|x| y.by_sign().map(move |y| quadrant(x, y))));
         let infinity_beats_nan = (x.nan && y.has_infinity()) || (y.nan && x.has_infinity());
