@@ -196,3 +196,22 @@ fn constants_keep_their_sign_and_special_values() {
         assert_eq!(outputs(constant, &[0.0])[0].clone().map(f64::to_bits), Ok(value.to_bits()));
     }
 }
+
+#[test]
+fn bits_are_those_of_the_machine_both_ways() {
+    let points =
+        [0.0, -0.0, 1e-45, -1.1e-38, 1.2e-38, 0.1, -1.0, 7e20, f32::MAX, f32::NEG_INFINITY];
+    let floats = points.map(f64::from);
+    let codes = points.map(|x| f64::from(x.to_bits()));
+    let scalar = |term| lower::Value::Scalar(Tag::Integer, term);
+    let encode = |builder: &mut Builder<'_, Tag>, x: lower::Value| {
+        builder.to_bits(x.term().unwrap(), Context::BINARY32).map(scalar)
+    };
+    let decode = |builder: &mut Builder<'_, Tag>, x: lower::Value| {
+        Ok(scalar(builder.float_from_bits(x.term().unwrap(), Context::BINARY32)))
+    };
+    assert_eq!(outputs(encode, &floats), codes.map(Ok));
+    let decoded = outputs(decode, &codes).into_iter().map(|x| x.unwrap().to_bits());
+    assert!(decoded.eq(floats.map(f64::to_bits)));
+    assert!(outputs(decode, &[f64::from(0x7f80_0001)])[0].clone().unwrap().is_nan());
+}

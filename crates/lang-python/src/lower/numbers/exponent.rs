@@ -1,7 +1,7 @@
 //! The functions of `math` that work on a float's representation.
 
 use floatproof_lang::builder::{Expression, Flow, Operand, Term};
-use floatproof_num::{Context, Op, Rounding, Test, power_of_two};
+use floatproof_num::{Context, Op, Rounding, Test};
 
 use super::math::floats;
 use super::rounding::exact_power;
@@ -12,23 +12,10 @@ use crate::lower::{Arguments, Lowerer, Value};
 const UPWARD: Context = Context { rounding: Rounding::ToPositive, ..FLOAT };
 const LEAST: f64 = f64::from_bits(1);
 
-/// Scales the number into `[0.5, 1)` by halving steps, each of which is exact.
 pub(super) fn frexp(lower: &mut Lowerer<'_>, arguments: &Arguments) -> Flow<Value> {
     let [x] = floats(lower, arguments)?;
-    let (mut size, mut exponent) = (lower.in_floats(x.apply(Op::Abs)), lower.b.integer(0));
-    let steps = || std::iter::successors(Some(512), |&step| (step > 1).then_some(step / 2));
-    for step in [512].into_iter().chain(steps()).flat_map(|step| [step, -step]) {
-        let applies = match step > 0 {
-            true => size.at_least(power_of_two(step - 1)),
-            false => size.below(power_of_two(step)),
-        };
-        let applies = lower.in_floats(applies);
-        size = lower.in_floats(applies.select(size * power_of_two(-step), size));
-        exponent = lower.in_integers(applies.select(exponent + f64::from(step), exponent));
-    }
-    let is_regular = lower.in_floats(x.test(Test::IsFinite) & x.differs(0.0));
-    let fraction = lower.in_floats(is_regular.select(x.below(0.0).select(-size, size), x));
-    Ok(tuple([float(fraction), int(lower.in_integers(is_regular.select(exponent, 0.0)))]))
+    let [fraction, exponent] = lower.b.split_exponent(x, FLOAT);
+    Ok(tuple([float(fraction), int(exponent)]))
 }
 
 pub(super) fn ldexp(lower: &mut Lowerer<'_>, arguments: &Arguments) -> Flow<Term> {
