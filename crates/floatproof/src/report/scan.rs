@@ -9,6 +9,9 @@ use super::snippet::Message;
 use super::{Check, Counterexample, Defect, Finding, Report, Standing, Style, Verdict};
 use crate::quote::{counted, shortened};
 
+/// The one sentence of evidence that is always shown: what exact arithmetic says.
+const EXACTLY: usize = 1;
+
 #[derive(Clone, Copy, Debug)]
 pub struct Scan {
     pub is_verbose: bool,
@@ -76,8 +79,9 @@ impl Scan {
         lines.extend((!finding.ranges.is_empty()).then(|| ("ranges", finding.ranges.join(", "))));
         lines.extend(finding.guesses.iter().map(|guess| ("guess", guess.clone())));
         let is_full = self.is_verbose || defect.standing != Standing::Real;
-        let evidence = defect.evidence.iter().take(if is_full { usize::MAX } else { 1 });
-        lines.extend(evidence.map(|sentence| ("evidence", sentence.clone())));
+        let evidence =
+            defect.evidence.iter().enumerate().filter(|(at, _)| is_full || *at == EXACTLY);
+        lines.extend(evidence.map(|(_, sentence)| ("evidence", sentence.clone())));
         let replayed = failed.replayed.as_ref().filter(|name| *name != "interpreter");
         let replayed = replayed.map_or(String::new(), |name| format!("; reproduced in {name}"));
         lines.push(("confidence", format!("{:.2}{replayed}", defect.confidence)));

@@ -204,12 +204,25 @@ impl Hunter<'_, '_> {
             (Check::Accuracy, Symptom::Cancellation, self.runner.run(point));
         let fault = Fault { check, symptom, site: found.site, text, end, has_underflow: false };
         let digits = (error(values).min(1.0) / (2.0 * found.unit)).log10().round() as u32;
-        let nature = Nature::Cancellation { digits, is_slight: values[1].abs() < SLIGHT };
+        let (is_slight, is_narrow) = (values[1].abs() < SLIGHT, self.is_narrow(point));
+        let nature = Nature::Cancellation { digits, is_slight, is_narrow };
         Some(Loss {
             sighting: Sighting { point: point.to_vec(), fault },
             nature,
             values,
             condition,
+        })
+    }
+
+    /// Whether a change of one input by a twentieth leaves next to none of the loss.
+    fn is_narrow(&mut self, point: &[f64]) -> bool {
+        let subject = self.runner.subject;
+        subject.floats().take(MOST_MOVED).any(|at| {
+            [0.95, 1.05].into_iter().any(|factor| {
+                let mut moved = point.to_vec();
+                moved[at] = subject.coordinates[at].axis.snap(point[at] * factor);
+                self.estimate(&moved).is_some_and(|it| it.loss < it.unit.powf(-0.25))
+            })
         })
     }
 

@@ -7,6 +7,9 @@ use super::oddity::Oddity;
 /// Under this, a finding is dismissed, unless the user says otherwise.
 pub const DEFAULT_LEAST: f64 = 0.6;
 
+/// With more arguments, some are likely to be related in ways that the code does not state.
+const FEW_ARGUMENTS: usize = 2;
+
 /// All that the rule looks at.
 #[derive(Clone, Copy, Debug)]
 pub struct Grounds {
@@ -16,6 +19,8 @@ pub struct Grounds {
     pub oddity: Oddity,
     /// Whether the caller gets a NaN, and no exception.
     pub is_silent: bool,
+    /// Whether the input has only short decimals.
+    pub is_round: bool,
     pub has_known_fix: bool,
     pub standpoint: Standpoint,
 }
@@ -26,6 +31,7 @@ pub struct Standpoint {
     pub has_guessed_types: bool,
     /// Whether only its own module calls it, and so may never pass such an input.
     pub is_private: bool,
+    pub arguments: usize,
 }
 
 impl Grounds {
@@ -47,14 +53,22 @@ impl Grounds {
         use Nature::*;
         use Symptom::{LogOfZero, Other, Undefined, Unset, ZeroByZero};
         let is_indeterminate_form = matches!(self.symptom, ZeroByZero | LogOfZero | Undefined);
+        let is_simple = self.standpoint.arguments <= FEW_ARGUMENTS;
         let by_nature = match self.nature {
+            Rounding if self.symptom == Symptom::Pole && !self.is_round && !self.has_known_fix => {
+                55
+            }
             Rounding => 95,
             Endless => 90,
-            NeedlessOverflow => 85,
-            Cancellation { is_slight, .. } if is_slight && !self.has_known_fix => 50,
-            Cancellation { .. } => 80,
+            NeedlessOverflow if self.has_known_fix || is_simple => 85,
+            NeedlessOverflow => 55,
+            Cancellation { .. } if self.has_known_fix => 80,
+            Cancellation { is_slight: false, is_narrow, .. } if is_narrow || is_simple => 80,
+            Cancellation { .. } => 50,
             _ if self.cover == Cover::Constant => 20,
             _ if self.symptom == Unset => 80,
+            // All of the result vanishes with one input, as with a size of zero.
+            Removable(0.0) if self.oddity.zeros > 0 && !is_simple && !self.is_silent => 55,
             Removable(_) if is_indeterminate_form || self.symptom == Other => 85,
             Indeterminate if is_indeterminate_form || self.symptom == Other => 75,
             Removable(_) | Indeterminate => 55,
@@ -72,11 +86,14 @@ impl Grounds {
     fn adjustments(&self) -> Vec<(i32, &'static str)> {
         let Oddity { zeros, negatives, far, .. } = self.oddity;
         let is_open = self.cover != Cover::Stated;
+        let negatives = if self.nature == Nature::Rounding { negatives.min(1) } else { negatives };
+        let surplus = self.standpoint.arguments.saturating_sub(FEW_ARGUMENTS + 1).min(6);
         let all = [
             (-10 * zeros as i32, "inputs at zero"),
             (-15 * negatives as i32, "negative inputs"),
             (-10 * far as i32, "very large or small inputs"),
             (-10 * i32::from(self.standpoint.has_guessed_types), "guessed types"),
+            (-5 * surplus as i32 * i32::from(is_open), "many arguments"),
             (-15 * i32::from(self.standpoint.is_private && is_open), "a private function"),
             (10 * i32::from(self.is_silent && is_open), "a NaN that nothing announces"),
         ];

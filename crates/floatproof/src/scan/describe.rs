@@ -47,7 +47,10 @@ impl Describer<'_> {
             return None;
         }
         let topic = Topic { check: Some(fault.check), symptom: Some(fault.symptom), name };
-        let comment = remarks.iter().find_map(|it| it.acknowledge(&topic));
+        let comment = remarks
+            .iter()
+            .zip([true, true, false])
+            .find_map(|(it, is_operation)| it.acknowledge(&topic, is_operation));
         let effect = wording::effect(&suspicion);
         let blame = Label { place: unit.source.place(fault.site), text: fault.text.clone() };
         let failure = match raiser == fault.site {
@@ -86,6 +89,7 @@ impl Describer<'_> {
             format!("A comment acknowledges it: \"{}\"", shortened(&sentence, 120))
         });
         let evidence = vec![
+            wording::SHOWN.into(),
             wording::demonstration(suspicion),
             wording::domain(suspicion).into(),
             intent,

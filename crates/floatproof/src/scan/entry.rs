@@ -10,7 +10,6 @@ use super::confidence::Standpoint;
 use super::describe::Describer;
 use super::examine::{Absence, Examination, Inquiry, examine};
 use super::fix::{self, Dialect, Fixer};
-use super::nature::Nature;
 use super::simplify::digits;
 use super::subject::{self, Given, MAIN, Subject};
 use super::{Settings, naive, shortcuts, wording};
@@ -146,6 +145,7 @@ impl Scanner<'_> {
         let standpoint = Standpoint {
             has_guessed_types: !entry.guesses.is_empty(),
             is_private: !entry.header.is_public,
+            arguments: unit.instance(id).arguments.len(),
         };
         let mut checks = settings.checks.clone();
         checks.retain(|it| unit.returns_numbers(target.entry) || !is_about_numbers(*it));
@@ -159,8 +159,7 @@ impl Scanner<'_> {
             Fixer { subject, inquiry: &inquiry, examination: &examination, dialect: self.dialect };
         let describer = Describer { unit, id, settings, cancel: &options.cancel };
         for mut suspicion in suspicions {
-            let is_loss = matches!(suspicion.grounds.nature, Nature::Cancellation { .. });
-            suspicion.grounds.has_known_fix = is_loss;
+            suspicion.grounds.has_known_fix = true;
             // Checking a fix takes as long as the scan did, so it is done only for what may show.
             let rewrite = settings.admits(&suspicion).then(|| fixer.rewrite(&suspicion)).flatten();
             suspicion.grounds.has_known_fix = rewrite.as_ref().is_some_and(|fix| fix.is_verified);

@@ -21,11 +21,12 @@ const FILLER: &str = "this that it is are s a an the here note nb behaviour beha
 
 const NOT_FINITE: &str = "nan inf infinit nonfinite blow diverg unbounded";
 const EXCEPTION: &str = "raise raising throw exception crash panic";
-const POLE: &str = "zero 0 divi denominator singular pole";
+const POLE: &str = "zero 0 division divisor denominator singular pole";
 const UNDEFINED: &str = "negative domain undefined complex imaginary";
 const OVERFLOW: &str = "overflow large huge";
-const ACCURACY: &str = "cancel precis imprecis accura inaccura digits round unstab stabil";
-const LOOP: &str = "loop converg hang forever terminat endless stall";
+const ACCURACY: &str =
+    "cancel precis imprecis accura inaccura digits rounding roundoff unstab stabil";
+const LOOP: &str = "infinit converg hang forever terminat endless stall";
 const OTHER: &str = "index range bounds unbound unset gap";
 
 /// The failure that a comment must be about.

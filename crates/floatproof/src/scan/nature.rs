@@ -34,10 +34,12 @@ pub enum Nature {
     /// The exact result is too large as well.
     Overflow,
     Endless,
-    /// Digits are lost: this many, from a result that is next to nothing or is not.
     Cancellation {
         digits: u32,
+        /// Whether the result is next to nothing.
         is_slight: bool,
+        /// Whether it comes of values that nearly coincide, and not of magnitudes far apart.
+        is_narrow: bool,
     },
 }
 
@@ -64,7 +66,12 @@ pub fn classify(runner: &mut Runner<'_>, point: &[f64], fault: &Fault) -> (Natur
         _ if is_overflow => Nature::Overflow,
         End::Returned(_) | End::Refused => rounding(runner, point),
         // No precision tells that an irrational operand is exactly on the edge of its domain.
-        End::Unknown(_) if is_marginal(&runner.steps(point), fault.site) => rounding(runner, point),
+        End::Unknown(_)
+            if fault.symptom == Symptom::Undefined
+                && is_marginal(&runner.steps(point), fault.site) =>
+        {
+            rounding(runner, point)
+        }
         _ => singularity(runner, point),
     };
     (nature, exact)
@@ -89,15 +96,18 @@ fn rounding(runner: &mut Runner<'_>, point: &[f64]) -> Nature {
 
 /// Floats are quick, and tell most poles and regions. Exact arithmetic confirms the rest.
 fn singularity(runner: &mut Runner<'_>, point: &[f64]) -> Nature {
-    let is_round = point.iter().all(|&x| digits(x).min(digits_of_single(x)) <= ROUND_DIGITS);
     let mut judge = |exactly| match around(runner, point, exactly) {
-        (_, true) if !is_round => Nature::Region,
+        (_, true) if !is_round(point) => Nature::Region,
         (nature, _) => nature,
     };
     match judge(false) {
         nature @ (Nature::Pole | Nature::Region) => nature,
         _ => judge(true),
     }
+}
+
+pub fn is_round(point: &[f64]) -> bool {
+    point.iter().all(|&x| digits(x).min(digits_of_single(x)) <= ROUND_DIGITS)
 }
 
 fn digits_of_single(x: f64) -> usize {

@@ -48,9 +48,9 @@ impl<'a> Remarks<'a> {
     }
 
     /// The sentence in which the author says that a failure is known.
-    pub fn acknowledge(&self, topic: &Topic<'_>) -> Option<String> {
+    pub fn acknowledge(&self, topic: &Topic<'_>, is_operation: bool) -> Option<String> {
         let further = || self.heading.iter().chain(&self.elsewhere);
-        acknowledgement(&self.beside.join("\n"), topic, true)
+        acknowledgement(&self.beside.join("\n"), topic, is_operation)
             .or_else(|| acknowledgement(&self.heading.join("\n"), topic, false))
             .or_else(|| further().find_map(|remark| acknowledgement(remark, topic, false)))
     }

@@ -3,7 +3,7 @@
 use super::accuracy::Loss;
 use super::confidence::{Grounds, Standpoint};
 use super::fault::{Fault, Symptom};
-use super::nature::{Cover, Nature, classify, cover};
+use super::nature::{Cover, Nature, classify, cover, is_round};
 use super::oddity::Oddity;
 use super::runner::{End, Runner};
 use super::simplify::simplify;
@@ -78,9 +78,17 @@ impl Suspicion {
         let is_silent = fault.end == End::NotFinite
             && matches!(nature, Nature::Removable(_) | Nature::Indeterminate);
         let oddity = Oddity::held_against(runner.subject, &point);
-        let symptom = fault.symptom;
-        let grounds =
-            Grounds { nature, symptom, cover, oddity, is_silent, has_known_fix: false, standpoint };
+        let (symptom, is_round) = (fault.symptom, is_round(&point));
+        let grounds = Grounds {
+            nature,
+            symptom,
+            cover,
+            oddity,
+            is_silent,
+            is_round,
+            has_known_fix: false,
+            standpoint,
+        };
         Self { point, fault, grounds, exact, measures: None, is_by_solver: false, fix: None }
     }
 

@@ -34,7 +34,9 @@ pub fn explosion(naive: Range) -> String {
     )
 }
 
-/// That an input shows it, and what exact arithmetic says.
+pub const SHOWN: &str = "It is no interval explosion: an input shows it.";
+
+/// What exact arithmetic says of the input.
 pub fn demonstration(suspicion: &Suspicion) -> String {
     let exactly = match (suspicion.grounds.nature, &suspicion.exact, suspicion.measures) {
         (_, _, Some([value, ideal, condition])) => format!(
@@ -60,7 +62,7 @@ pub fn demonstration(suspicion: &Suspicion) -> String {
         (Nature::Overflow, ..) => "the exact result is very large too".into(),
         _ => "inputs around it fail too".into(),
     };
-    format!("No interval explosion, as this input was run: {exactly}.")
+    exactly[..1].to_uppercase() + &exactly[1..] + "."
 }
 
 pub fn domain(suspicion: &Suspicion) -> &'static str {

@@ -11,6 +11,7 @@ mod manual;
 mod merge;
 mod prove;
 mod scan;
+mod scan_python;
 mod shapes;
 mod smt;
 mod standard;
