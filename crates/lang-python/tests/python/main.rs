@@ -2,3 +2,7 @@
 #![allow(dead_code, unused_imports)]
 
 mod harness;
+mod domains;
+mod language;
+mod loading;
+mod modules;
