@@ -147,7 +147,7 @@ impl<'c, T: Tag> Builder<'c, T> {
         Ok(())
     }
 
-    fn work(&self) -> usize {
+    pub fn work(&self) -> usize {
         self.steps.saturating_add(self.terms.len())
     }
 

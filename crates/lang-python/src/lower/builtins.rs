@@ -62,9 +62,7 @@ impl Lowerer<'_> {
                 self.producer(Producer::Count, [step], start)
             }
             ("collections.namedtuple", _) => self.named_tuple_class(arguments)?,
-            ("dataclasses.replace" | "tuple._replace", [record]) => {
-                self.replaced(record, &options())?
-            }
+            ("dataclasses.replace", [record]) => self.replaced(record, &options())?,
             _ if !arguments.keywords.is_empty() => return Ok(None),
             (_, positional) => return self.call_positional(path, positional),
         };
@@ -86,6 +84,7 @@ impl Lowerer<'_> {
                 self.collect(iterable).and_then(|items| self.like(&tag::none(), &items))?
             }
             ("set", [iterable]) => self.set_of(iterable)?,
+            ("frozenset", [iterable]) => tag::made(path, &Arguments::new([self.set_of(iterable)?])),
             ("iter", [iterable]) => self.iterator(iterable)?,
             ("next", [iterator @ Value::Record(Tag::Iterator(_), _), default @ ..])
                 if default.len() < 2 =>

@@ -65,6 +65,13 @@ impl<'c> Lowerer<'c> {
             Value::Atom(Tag::Native(path)) => self.call_native(path, arguments),
             Value::Record(Tag::Generic, parts) => self.call_value(&parts[0], arguments),
             Value::Record(Tag::Made(_), _) => self.call_made(callee, arguments),
+            Value::Record(tag @ Tag::Method(_), receiver)
+                if matches!(receiver[0], Value::Choice(_)) =>
+            {
+                self.split(&receiver[0], |this, it| {
+                    this.call_value(&Value::record(tag.clone(), [it.clone()]), arguments.clone())
+                })
+            }
             Value::Record(Tag::Method(name), receiver) => {
                 self.split_arguments(&arguments, &mut |this, arguments| {
                     let result = this.native_method(&receiver[0], name, arguments)?;
@@ -119,6 +126,11 @@ impl<'c> Lowerer<'c> {
                 self.mapping_method(receiver, name, arguments)?
             }
             Value::Atom(Tag::Str(text)) => self.string_method(text, name, arguments)?,
+            Value::Record(Tag::Named(_), _)
+                if name == "_replace" && arguments.positional.is_empty() =>
+            {
+                Some(self.replaced(receiver, arguments)?)
+            }
             Value::Record(Tag::Made(_), _) => self.made_method(receiver, name, arguments)?,
             _ => match numpy::call_method(self, receiver, name, arguments)? {
                 None => numbers::call_method(self, receiver, name, arguments)?,

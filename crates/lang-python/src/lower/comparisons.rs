@@ -272,6 +272,9 @@ impl Lowerer<'_> {
             }
             match container {
                 Value::Reference(Tag::Dict | Tag::Set, cell) => this.has_key(*cell, item),
+                Value::Record(Tag::Made(shape), set) if shape.name == "frozenset" => {
+                    this.contains(&set[0], item)
+                }
                 Value::Atom(Tag::Str(text)) => {
                     this.split_term(item, |this, item| match tag::as_str(item) {
                         Some(part) => {

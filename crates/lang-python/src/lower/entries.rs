@@ -22,6 +22,8 @@ use crate::{Project, Version};
 
 /// How often lowering starts again with better guesses.
 const MAX_ATTEMPTS: usize = 16;
+/// Past this many steps in all, a function gets no further instance and no better guess.
+const ENOUGH_STEPS: usize = 400_000;
 const AS_IMPORTED: &str = "Modules are as they are just after they are imported.";
 
 impl Project {
@@ -89,18 +91,27 @@ impl<'c> Loader<'c> {
         // An empty input is in a property's domain, but is seldom meant for another function.
         let first = usize::from(!definition.header.is_property);
         let (mut drafts, mut round) = (Vec::<Draft<'c>>::new(), first);
+        let mut spent = 0;
         while round < LENGTHS.len() {
             let (name, guesses) = (&definition.header.name, Guesses::new(known.clone()));
             let draft =
                 Lowerer::new(&self.source, &self.workspace, name, guesses, Sizes::new(round))
                     .draft(definition)?;
             let Lowerer { guesses, sizes, .. } = &draft.lower;
-            if guesses.has_changed && attempts < MAX_ATTEMPTS {
+            spent += draft.lower.b.work();
+            if guesses.has_changed
+                && attempts < MAX_ATTEMPTS
+                && (attempts < 3 || spent < ENOUGH_STEPS)
+            {
                 (known, attempts, round) = (guesses.known.clone(), attempts + 1, first);
                 drafts.clear();
                 continue;
             }
-            round = if sizes.chosen.is_empty() { LENGTHS.len() } else { round + 1 };
+            round = if sizes.chosen.is_empty() || spent >= ENOUGH_STEPS {
+                LENGTHS.len()
+            } else {
+                round + 1
+            };
             if drafts.iter().all(|other| other.layouts().ne(draft.layouts())) {
                 drafts.push(draft);
             }

@@ -150,7 +150,12 @@ impl<'c> Lowerer<'c> {
                     }
                 })
             }
-            _ => Err(self.unmodelled("an iterator that depends on the inputs")),
+            _ if parts.iter().any(|part| matches!(part, Value::Choice(_))) => self
+                .split_all(parts, &mut |this, parts| {
+                    this.produce(producer, parts, each).map(|()| Value::Unset)
+                })
+                .map(drop),
+            _ => Err(self.unmodelled("this iterator")),
         }
     }
 

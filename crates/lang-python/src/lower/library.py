@@ -10,8 +10,9 @@ resume one is unknown too.
 import itertools
 import operator
 
-import floatproof
 import numpy
+
+import floatproof
 
 
 def builtins_all(iterable, /):

@@ -263,13 +263,13 @@ impl<'c> Lowerer<'c> {
     }
 
     pub(super) fn view_items(&mut self, view: View, parts: &[Value]) -> Flow<Value> {
-        let [mapping @ Value::Reference(_, cell), size] = parts else {
+        let [Value::Reference(_, cell), size] = parts else {
             return Err(self.unmodelled("a view of one of several dicts"));
         };
-        let now = self.length_of(mapping)?;
-        let has_changed = self.b.compare(Comparison::NotEqual, now, term_of(size));
-        self.raise_if(has_changed, "RuntimeError")?;
         self.split(&self.b.load(*cell), |this, contents| {
+            let now = this.b.integer(contents.parts().len() as i64);
+            let has_changed = this.b.compare(Comparison::NotEqual, now, term_of(size));
+            this.raise_if(has_changed, "RuntimeError")?;
             this.b.charge(contents.parts().len() / 8)?;
             Ok(tag::tuple(contents.parts().iter().map(|entry| match view {
                 View::Keys => entry.parts()[0].clone(),

@@ -263,7 +263,7 @@ impl<'c> Visitor<'c> for Names<'c> {
             Expr::Named(named) => {
                 self.named.extend(named.target.as_name_expr().map(|it| it.id.as_str()))
             }
-            Expr::Attribute(it) if it.ctx != ExprContext::Load => {
+            Expr::Attribute(it) if it.ctx != ExprContext::Load && it.attr.as_str() != "__doc__" => {
                 self.change(&it.value, Some(&it.attr))
             }
             Expr::Subscript(it) => {

@@ -31,9 +31,13 @@ const MATH: [(u8, &str); 5] = [
 ];
 const CMATH: &str = "acos acosh asin asinh atan atanh cos cosh e exp inf infj isclose isfinite isinf \
     isnan log log10 nan nanj phase pi polar rect sin sinh sqrt tan tanh tau";
+const ANNOTATED_TYPES: &str = "BaseMetadata DocInfo Ge GroupedMetadata Gt Interval IsAscii IsDigit \
+    IsDigits IsFinite IsInfinite IsNan IsNotFinite IsNotInfinite IsNotNan Le Len LowerCase Lt MaxLen \
+    MinLen MultipleOf Not Predicate Timezone Unit UpperCase doc";
 /// Other paths that exist in every version.
 const LASTING: &str = "dataclasses.dataclass functools.lru_cache functools.partial functools.reduce \
-    functools.wraps numpy.array numpy.ndarray sys.float_info sys.implementation sys.implementation.name \
+    functools.wraps numpy.array numpy.ndarray numpy.polynomial numpy.polynomial.Polynomial \
+    sys.float_info sys.implementation sys.implementation.name \
     sys.version sys.version_info";
 
 /// The native decorators that are modelled, besides the builtin ones.
@@ -81,6 +85,7 @@ pub(super) fn has_member(path: &str, name: &str, environment: &Environment) -> O
             .map(|version| version <= environment.python)
             .or((environment.python <= Version(3, 14)).then_some(false)),
         "cmath" => Some(is_listed(CMATH, name)),
+        "annotated_types" => Some(is_listed(ANNOTATED_TYPES, name)),
         "typing"
             if !name.starts_with(char::is_uppercase) && !is_listed("cast final overload", name) =>
         {
@@ -112,6 +117,9 @@ impl Lowerer<'_> {
         match name {
             "NotImplemented" => Ok(Value::Atom(Tag::NotImplemented)),
             "Ellipsis" => Ok(Value::Atom(Tag::Ellipsis)),
+            "__module__" if self.context.frame.kind == super::frames::Kind::Class => {
+                self.builtin("__name__")
+            }
             "__debug__" => Ok(tag::boolean(Term::TRUE)),
             "__name__" => Ok(tag::string(&self.context.frame.source.file.plan.module)),
             _ if is_builtin(name) => Ok(tag::native(name)),

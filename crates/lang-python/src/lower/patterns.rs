@@ -136,8 +136,10 @@ impl<'c> Lowerer<'c> {
         failed: Target,
     ) -> Flow<Value> {
         let Some(contents) = self.as_sequence(subject) else {
-            let is_other =
-                tag::is_none(subject) || tag::is_string(subject) || subject.term().is_some();
+            let is_other = tag::is_none(subject)
+                || tag::is_string(subject)
+                || subject.term().is_some()
+                || self.class_of(subject).is_some();
             return Err(if is_other {
                 self.b.jump(failed, Value::Unset)
             } else {

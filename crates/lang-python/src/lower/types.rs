@@ -62,8 +62,10 @@ impl Lowerer<'_> {
 
     /// The value is no choice.
     pub(super) fn is_instance(&mut self, value: &Value, types: &Value) -> Flow<bool> {
-        let is_foreign =
-            matches!(value.tag(), Some(Tag::Native(_) | Tag::Opaque(_) | Tag::Generic) | None);
+        let is_foreign = matches!(
+            value.tag(),
+            Some(Tag::Native(_) | Tag::Opaque(_) | Tag::Generic | Tag::Made(_)) | None
+        );
         let answer = match &self.only(types)? {
             _ if is_foreign => return Err(self.unmodelled_on("the type of", value)),
             Value::Record(Tag::Tuple, all) => return self.is_any_instance(value, all),

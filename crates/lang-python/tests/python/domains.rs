@@ -15,7 +15,8 @@ fn functions_methods_and_lambdas_are_entries() {
     let names: Vec<_> = module.0.entries.iter().map(|entry| &*entry.header.name).collect();
     assert_eq!(names, ["C.__init__", "C.p", "C.m", "C.c", "g", "prop_h"]);
     assert_eq!(module.parameters("C.m"), ["self.a b"]);
-    let runs = [module.run("C.m", &[1.5, 2.0]), module.run("C.p", &[2.0]), module.run("C.c", &[4.0])];
+    let runs =
+        [module.run("C.m", &[1.5, 2.0]), module.run("C.p", &[2.0]), module.run("C.c", &[4.0])];
     assert_eq!(runs, ["3.5", "2", "4"]);
 }
 
@@ -76,7 +77,10 @@ fn types_are_guessed_from_defaults_uses_and_calls() {
         ("def g(n): return sum(range(n + 1))\ndef f(x): return g(x)", "`x` is taken to be `int`."),
         ("S = {'c': 1, 'p': -1}\ndef f(x): return S[x]", "`x` is taken to be `Literal['c', 'p']`."),
         ("def f(x): return x == 'c'", "`x` is taken to be `Literal['c', 'other']`."),
-        ("def f(x):\n    '>>> f(\"p\")'\n    return x == 'c'", "`x` is taken to be `Literal['p', 'c']`."),
+        (
+            "def f(x):\n    '>>> f(\"p\")'\n    return x == 'c'",
+            "`x` is taken to be `Literal['p', 'c']`.",
+        ),
         ("def f(x):\n    a, b = x\n    return a", "`x` is taken to be `tuple[float, float]`."),
         ("def f(x): return x[0][2]", "`x` is taken to be `list[list[float]]`."),
         ("def f(x): return x\ndef g(n: int): return f(n)", "`x` is taken to be `int`."),
@@ -97,7 +101,12 @@ fn the_user_overrides_a_guess() {
 
 #[test]
 fn what_is_left_out_makes_coverage_partial() {
-    for source in ["def f(x: str): pass", "def f(g=abs): pass", "def f(*x): pass", "def f(x: float | dict): pass"] {
+    for source in [
+        "def f(x: str): pass",
+        "def f(g=abs): pass",
+        "def f(*x): pass",
+        "def f(x: float | dict): pass",
+    ] {
         assert_ne!(load(source).entry("f").coverage, Coverage::Complete, "{source}");
     }
 }

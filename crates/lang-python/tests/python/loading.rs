@@ -18,8 +18,17 @@ pub fn load_with(files: &[(&str, &str)], types: &[(&str, &str)]) -> Loaded {
     }
     let types: Vec<_> = types.iter().map(|&(name, text)| (name.into(), text.into())).collect();
     let (path, cancel) = (folder.path().join(files[0].0), &AtomicBool::new(false));
-    let request = Request { wanted: &|_| true, results: Results::Numbers, types: &types, overlays: &[], cancel };
-    let environment = Environment { search_path: vec![folder.path().join("site-packages")], ..Environment::default() };
+    let request = Request {
+        wanted: &|_| true,
+        results: Results::Numbers,
+        types: &types,
+        overlays: &[],
+        cancel,
+    };
+    let environment = Environment {
+        search_path: vec![folder.path().join("site-packages")],
+        ..Environment::default()
+    };
     std::thread::scope(|scope| {
         let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
         let load = || Loaded(Project::new(environment).load(&path, &request));
@@ -58,7 +67,9 @@ impl Loaded {
 
     /// The names of the scalars of each instance.
     pub fn parameters(&self, name: &str) -> Vec<String> {
-        let names = |id: floatproof_ir::FunctionId| self.0.program[id].parameters.iter().map(|it| &*it.name).collect::<Vec<_>>().join(" ");
+        let names = |id: floatproof_ir::FunctionId| {
+            self.0.program[id].parameters.iter().map(|it| &*it.name).collect::<Vec<_>>().join(" ")
+        };
         self.entry(name).instances.iter().map(|instance| names(instance.id)).collect()
     }
 }

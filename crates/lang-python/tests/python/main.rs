@@ -1,8 +1,8 @@
 //! Lowered Python against the real interpreter.
 #![allow(dead_code, unused_imports)]
 
-mod harness;
 mod domains;
+mod harness;
 mod language;
 mod loading;
 mod modules;

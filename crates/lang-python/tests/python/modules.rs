@@ -35,7 +35,8 @@ fn a_module_that_cannot_be_imported_is_named() {
     let main = ("a.py", "import b\ndef f(): return b.X");
     assert_eq!(value(&[main]), "unknown: the module `b` was not found");
     assert!(value(&[main, ("b.py", "X = 1\nX = (")]).contains("b.py cannot be imported"));
-    let main = ("a.py", "try:\n    from b import X\nexcept ImportError:\n    X = 2\ndef f(): return X");
+    let main =
+        ("a.py", "try:\n    from b import X\nexcept ImportError:\n    X = 2\ndef f(): return X");
     assert_eq!(value(&[main]), "2");
     assert_eq!(value(&[main, ("b.py", "X = 1")]), "1");
     assert_eq!(value(&[main, ("b.py", "Y = 1")]), "2");
@@ -85,7 +86,10 @@ fn what_is_not_modelled_is_named() {
         ("import pandas\ndef f(): return pandas.Series([1])", "`pandas.Series`"),
         ("def f(): return next(iter({1, 2}))", "order of a set"),
         ("import os\ndef f(): return os.sep is None", "`os.sep`"),
-        ("def g():\n    yield 1\n    yield 2\ndef f():\n    it = g()\n    return next(it) + next(it)", "resuming"),
+        (
+            "def g():\n    yield 1\n    yield 2\ndef f():\n    it = g()\n    return next(it) + next(it)",
+            "resuming",
+        ),
         ("def f(): return f()", "nested"),
         ("def f(): return [0] * 10**12", "limit"),
         ("def f():\n    x = []\n    x.append(x)\n    return x", "contains itself"),

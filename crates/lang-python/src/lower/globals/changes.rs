@@ -30,10 +30,6 @@ impl<'c> Watch<'c> {
         self.pending.extend(readers.filter(|&&step| self.seen.insert(step)));
         is_new
     }
-
-    fn has_effect_ahead(&self, outline: &Outline<'c>) -> bool {
-        self.pending.iter().any(|&step| outline.steps[step].has_effect)
-    }
 }
 
 impl<'c> Lowerer<'c> {
@@ -105,22 +101,25 @@ impl<'c> Lowerer<'c> {
         binder: usize,
         end: usize,
     ) -> Result<(), Obstacle> {
-        let (outline, mut watch) = (&source.outline, Watch::default());
+        let (outline, mut watch, mut readers) = (&source.outline, Watch::default(), Vec::new());
         self.watch_back(source, vec![name], &mut watch);
         while let Some(position) = watch.pending.pop_first() {
             let step = &outline.steps[position];
             let is_due = binder < position && position < end;
             let is_definition =
                 matches!(step.action, Action::Run(Stmt::FunctionDef(_) | Stmt::ClassDef(_)));
+            readers.extend((is_due && !step.has_effect && !is_definition).then_some(position));
             let run = match position {
                 _ if position > end => self.check_order(source, name, position).map(|()| None)?,
-                _ if is_due && step.has_effect => match self.run_if_reached(source, position)? {
-                    None => continue,
-                    run => run,
-                },
-                // It must see the object before a later step changes it.
-                _ if is_due && !is_definition && watch.has_effect_ahead(outline) => {
-                    self.run_if_reached(source, position).ok().flatten()
+                _ if is_due && step.has_effect => {
+                    // They must see the object before it changes. If one fails, it binds nothing.
+                    for reader in readers.drain(..) {
+                        drop(self.run_if_reached(source, reader));
+                    }
+                    match self.run_if_reached(source, position)? {
+                        None => continue,
+                        run => run,
+                    }
                 }
                 _ => None,
             };

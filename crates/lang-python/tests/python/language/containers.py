@@ -51,7 +51,13 @@ def unpacking(x: float):
 
 
 def ordering(x: float, y: float):
-    return (x, 1) < (0.0, 2), [1.0, y] == [1, 2], (x,) >= (1.0, y), x in (0, 1.0), y not in {2, 0}
+    return (
+        (x, 1) < (0.0, 2),
+        [1.0, y] == [1, 2],
+        (x,) >= (1.0, y),
+        x in (0, 1.0),
+        y not in {2, 0},
+    )
 
 
 def sorting(x: float, y: float, z: float):
@@ -97,4 +103,8 @@ def resized(x: float):
 
 def mixed_types(k: int, x: float):
     value = (None, "a", [x], x)[k]
-    return isinstance(value, (str, list)), hasattr(value, "real") if k > 1 else 0, value + value
+    return (
+        isinstance(value, (str, list)),
+        hasattr(value, "real") if k > 1 else 0,
+        value + value,
+    )

@@ -129,7 +129,7 @@ def managers(x: float, swallows: bool):
 
 
 def messages(x: float, k: int):
-    print(f"{x!r} {x:8.3e} {k:3d}", "{} {y:.1f}".format(k, y=x))
+    print(f"{x!r} {x:8.3e} {k:3d}", "{} {y:.1f}".format(k, y=x))  # noqa: UP032
     text = "%s is %d" % (k, x)  # noqa: UP031
     return text is None
 

@@ -12,7 +12,7 @@ def arguments(x: float, k: int):
     if k == 0:
         return _blend(x, scale=x, a=1)
     if k == 1:
-        return _blend(*[x, x], *(x, 1.0), **{"scale": 2, "z": x})
+        return _blend(*[x, x], *(x, 1.0), **{"scale": 2, "z": x})  # noqa: PIE804
     if k == 2:
         return _blend(x, 1, 2, c=3)
     if k == 3:
@@ -47,7 +47,7 @@ def _scaled(factor):
 
 
 @_scaled(3)
-@functools.lru_cache(maxsize=None)
+@functools.lru_cache(maxsize=8)
 def decorated(x: float):
     return abs(x) + 1
 

@@ -1,5 +1,5 @@
 import sys
-from math import *  # noqa: F403
+from math import *
 
 try:
     from math import no_such_function
@@ -41,11 +41,11 @@ class Unit:
 
 
 Unit.factor = 4.0
-half = lambda x: x / 2  # noqa: E731
+half = lambda x: x / 2
 
 
 def last_binding(x: float):
-    return x * SCALE + EARLY, NEW, no_such_function(floor(tau)), half(Unit.factor)  # noqa: F405
+    return x * SCALE + EARLY, NEW, no_such_function(floor(tau)), half(Unit.factor)
 
 
 def table_first():
