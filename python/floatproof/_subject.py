@@ -4,20 +4,20 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
 from . import _engine, _native
 from ._engine import Interval
-from ._results import Bounds, Report
-from .errors import IntervalError, OptionError, UnknownVariableError
+from ._results import Bounds
+from .errors import IntervalError, UnknownVariableError
 from .expressions import Expr
 
 Domain: TypeAlias = Mapping[str, Interval]
 
 _FILE = "expression.fpcore"
 #: Some tenths of a millisecond.
-_EFFORT = 0.0002
+_EFFORT = 0.0004
 
 
 class Function(Expr):
@@ -96,18 +96,35 @@ def _within(name: str, low: float, high: float) -> str:
 def find_bounds(expr: Expr, domain: Domain, *, effort: float | None = None) -> Bounds:
     """Certified bounds on an expression in floating point, for all variables in their intervals.
 
-    More `effort` may tighten them; 1 is up to a second of one core.
+    It answers at once. With an `effort`, of which 1 is up to a second of one core, it looks
+    for tighter bounds, and bounds the round-off error too.
     """
     asked = subject(expr, domain)
-    if not asked.overlays:
-        options = {"ranges": asked.ranges, "effort": effort}
-        return Bounds._of(_engine.run("bounds", [asked.target], options))
-    if effort is not None and not 0 <= effort <= 1e6:
-        raise OptionError(
-            f"`effort` must be a number from 0 to a million, not {effort!r}"
-        )
-    path, text = asked.overlays[0]
-    if effort is None:
-        effort = _EFFORT * max(1, text.count("(") / 10)
-    found = Bounds._of(Report._parse(*_native.enclose(path, text, effort)))
-    return replace(found, text=found.text.partition("\n")[2])
+    if effort is None and asked.overlays and (found := _range(*asked.overlays[0])):
+        return found
+    options = {"ranges": asked.ranges, "effort": effort}
+    return Bounds._of(
+        _engine.run("bounds", [asked.target], options, overlays=asked.overlays)
+    )
+
+
+def _range(path: str, text: str) -> Bounds | None:
+    """`None` leaves it to the full command, which can say what is wrong."""
+    effort = _EFFORT * min(max(1, text.count("(") / 20), 100)
+    ends, hazards, assumptions = _native.enclose(path, text, effort) or (None, [], [])
+    if ends is None:
+        return None
+    lines = [f"from {ends[0]!r} to {ends[1]!r}"]
+    lines += [f"not ruled out: {it}" for it in hazards]
+    lines += [f"assuming {it}" for it in assumptions]
+    return Bounds(
+        function="expression",
+        low=ends[0],
+        high=ends[1],
+        absolute_error=math.inf,
+        relative_error=math.inf,
+        hazards=tuple(hazards),
+        message="with an `effort`, the round-off error is bounded too",
+        assumptions=tuple(assumptions),
+        text="\n".join(lines),
+    )

@@ -9,7 +9,9 @@ use std::io;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use floatproof::{Annotation, Batch, Document, Inputs, Level, Report, Setup, Style, Target};
+use floatproof::{
+    Annotation, Batch, Document, Inputs, Level, Report, Setup, Status, Style, Target,
+};
 use floatproof::{Fork, bounds, cli};
 use pyo3::prelude::*;
 
@@ -18,6 +20,8 @@ use self::work::{guarded, interruptible, refusal};
 
 /// A report as JSON, and as text.
 type Printed = (String, String);
+/// A range, its hazards and its assumptions, unless something went wrong.
+type Enclosure = Option<(Option<(f64, f64)>, Vec<&'static str>, Vec<String>)>;
 type Overlays = Vec<(PathBuf, String)>;
 
 #[pymodule]
@@ -52,17 +56,20 @@ fn report(
     })?
 }
 
-/// Like `bounds` on this FPCore, without the time that a command line takes to read.
+/// The range alone of this FPCore, without the time that a command line and a report take.
+/// The effort must be small, as Ctrl-C has to wait.
 #[pyfunction]
-fn enclose(py: Python<'_>, path: PathBuf, text: String, effort: f64) -> PyResult<Printed> {
-    interruptible(py, |cancel| {
-        let mut batch = Batch::new(Inputs::find(&[Target { path: path.clone(), function: None }]));
-        (batch.setup, batch.jobs, batch.cancel) =
-            (setup(None, vec![(path, text)]), Some(1), cancel);
-        let mut settings = bounds::Settings::default();
-        settings.options.effort = effort;
-        printed(&bounds::run(&batch, &settings))
-    })
+fn enclose(py: Python<'_>, path: PathBuf, text: String, effort: f64) -> PyResult<Enclosure> {
+    let mut batch = Batch::new(Inputs::find(&[Target { path: path.clone(), function: None }]));
+    (batch.setup, batch.jobs) = (setup(None, vec![(path, text)]), Some(1));
+    let mut settings = bounds::Settings::default();
+    (settings.options.effort, settings.options.range_only) = (effort, true);
+    let report = py.detach(|| guarded(|| bounds::run(&batch, &settings)))?;
+    let bound = report.bounds.first().filter(|_| report.status() == Status::Clean);
+    Ok(bound.map(|bound| {
+        let hazards = bound.hazards.iter().map(|hazard| hazard.kind.name()).collect();
+        (bound.low.certified.zip(bound.high.certified), hazards, bound.assumptions.clone())
+    }))
 }
 
 #[pyfunction]

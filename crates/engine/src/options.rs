@@ -41,6 +41,8 @@ pub struct Options {
     pub first: bool,
     /// The error that proofs allow every maths function, in place of the operator table's.
     pub libm_ulps: Option<u32>,
+    /// Whether `bounds` leaves out the errors and its slower tactics, to answer at once.
+    pub range_only: bool,
     pub smt: Smt,
     /// Where to write solver queries: the path up to each file's property name and ending.
     pub emit_smt: Option<PathBuf>,
@@ -59,6 +61,7 @@ impl Default for Options {
             timeout: None,
             first: false,
             libm_ulps: None,
+            range_only: false,
             smt: Smt::Auto,
             emit_smt: None,
             cancel: Arc::default(),

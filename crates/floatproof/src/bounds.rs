@@ -19,7 +19,7 @@ use crate::{Batch, Bound, Problem, Range, Report};
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Settings {
-    /// Of these, `effort`, `timeout`, `samples`, `seed` and `libm_ulps` count.
+    /// Of these, `effort`, `timeout`, `samples`, `seed`, `libm_ulps` and `range_only` count.
     pub options: Options,
     pub ranges: Vec<Range>,
     /// Whether the inputs are real numbers, whose rounding counts too.

@@ -31,13 +31,15 @@ pub struct Survey<'a> {
     subject: &'a Subject<'a>,
     witnesses: Witnesses<'a>,
     samples: u64,
+    range_only: bool,
     explanation: Vec<String>,
 }
 
 impl<'a> Survey<'a> {
     pub fn new(subject: &'a Subject<'a>, options: &'a Options) -> Self {
         let witnesses = Witnesses::new(subject, options);
-        Self { subject, witnesses, samples: options.samples, explanation: Vec::new() }
+        let Options { samples, range_only, .. } = *options;
+        Self { subject, witnesses, samples, range_only, explanation: Vec::new() }
     }
 
     pub fn run(mut self, budget: &mut Budget) -> Bounds {
@@ -91,6 +93,7 @@ impl<'a> Survey<'a> {
         let is_vacuous =
             high.certified.max(low.certified) == f64::NEG_INFINITY && never_nan && never_fails;
         let [absolute, relative] = match exact {
+            _ if self.range_only => [UNKNOWN; 2],
             // An infinite result has no bound on its error, even at a pole, where the exact one is
             // undefined.
             _ if self.witnesses.infinity.is_some() => [const { UNBOUNDED }; 2],
@@ -152,6 +155,10 @@ impl<'a> Survey<'a> {
         let Results { goal, rounded, .. } = results;
         let pairs = rounded.scalars.iter().map(|&id| [id, id]);
         let mut maximum = Maximum::new(goal, &[goal.covered, rounded.returns], pairs, objective);
+        if self.range_only {
+            self.advance(&mut maximum, objective, budget.left(), budget);
+            return self.figure(&maximum, objective, ending(&maximum));
+        }
         self.advance(&mut maximum, objective, FIRST_WORK.min(budget.left() / 4), budget);
         if !maximum.is_done() {
             share(budget, 8, |budget| {
@@ -190,7 +197,7 @@ impl<'a> Survey<'a> {
         maximum.raise_floor(found(objective));
         budget.lend(work, |budget| maximum.run(budget));
         if let Some(peak) = maximum.peak() {
-            self.witnesses.run(peak, true, budget);
+            self.witnesses.run(peak, !self.range_only, budget);
         }
     }
 
