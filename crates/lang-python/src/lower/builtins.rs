@@ -110,6 +110,11 @@ impl Lowerer<'_> {
             ("object.__setattr__", [object, Value::Atom(Tag::Str(name)), value]) => {
                 self.store_plainly(object, name, value).map(|()| tag::none())?
             }
+            ("object.__new__", [Value::Atom(Tag::Class(class))])
+                if self.classes[class.index].is_plain() =>
+            {
+                self.uninitialised(class.index)?
+            }
             ("object", []) if self.globals.is_importing() => {
                 let class = self.new_class("object", &[])?;
                 self.instantiate(class, Arguments::default())?

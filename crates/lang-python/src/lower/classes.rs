@@ -54,6 +54,11 @@ impl Class<'_> {
         self.natives.iter().any(|base| enums::is_base(base))
     }
 
+    /// Whether `object.__new__` can make an instance.
+    pub fn is_plain(&self) -> bool {
+        !self.is_enum() && !self.is_exception() && !self.has_base("typing.NamedTuple")
+    }
+
     pub fn is_exception(&self) -> bool {
         self.natives.iter().any(|base| exceptions::named(base).is_some())
     }
@@ -268,8 +273,7 @@ impl<'c> Lowerer<'c> {
             return self.named_tuple(index, arguments);
         }
         let takes_anything = class.is_exception() && arguments.keywords.is_empty();
-        let (tag, contents) = (Tag::Instance(class.identity.clone()), self.blank(index)?);
-        let instance = Value::Reference(tag, self.b.allocate(contents));
+        let instance = self.uninitialised(index)?;
         match self.inherited(index, 0, "__init__") {
             Some(function) => {
                 let method = self.bound(&function, &instance)?;
@@ -283,6 +287,12 @@ impl<'c> Lowerer<'c> {
             None => return Err(self.raise("TypeError")),
         }
         Ok(instance)
+    }
+
+    pub(super) fn uninitialised(&mut self, index: usize) -> Flow<Value> {
+        let (tag, contents) =
+            (Tag::Instance(self.classes[index].identity.clone()), self.blank(index)?);
+        Ok(Value::Reference(tag, self.b.allocate(contents)))
     }
 
     /// The contents of a new instance. It has a place for each attribute that a method assigns, so

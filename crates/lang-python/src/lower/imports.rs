@@ -78,7 +78,8 @@ impl<'c> Lowerer<'c> {
     fn module(&mut self, address: &Address<'c>) -> Flow<Value> {
         let (dotted, is_tried) = (&address.dotted, self.may_catch("ImportError")?);
         let is_absolute = address.level == 0;
-        if self.context.frame.source.base.is_none() {
+        // An editable install of floatproof looks like a part of the project.
+        if self.context.frame.source.base.is_none() || is_absolute && dotted == "floatproof" {
             return Ok(natives::module(dotted));
         }
         let has_path = !self.environment().search_path.is_empty();
