@@ -8,6 +8,7 @@ written exactly is unknown, which no proof passes through.
 from __future__ import annotations
 
 import contextlib
+import functools
 import inspect
 import linecache
 import os
@@ -54,9 +55,10 @@ def _plain(target: Callable[..., object]) -> Iterator[FunctionType]:
     inner = _innermost(target)
     definition(inner)
     signature = inspect.signature(target)
-    name = inner.__name__ if inner.__name__.isidentifier() else "function"
+    name = inner.__name__ if inner.__name__.isidentifier() else "lambda_"
     callee = "_".join(["target", *signature.parameters])
-    parameters = list(signature.parameters.values())
+    fixed = target.keywords if isinstance(target, functools.partial) else ()
+    parameters = [it for it in signature.parameters.values() if it.name not in fixed]
     header = functions.parameter_list(parameters, lambda it: it.name)
     forms = {"VAR_POSITIONAL": "*{}", "VAR_KEYWORD": "**{}", "KEYWORD_ONLY": "{0}={0}"}
     passed = (forms.get(it.kind.name, "{}").format(it.name) for it in parameters)

@@ -17,11 +17,18 @@ if TYPE_CHECKING:
 Position = tuple[int, int]
 
 
-def needs_its_place(source: Definition) -> bool:
-    """Whether it would mean something else at the top of a file: it assigns to a variable of
-    its closure, or its class mangles a private name."""
+def is_misleading(source: Definition) -> bool:
+    """Whether the text would mean something else at the top of a file, as when it assigns to a
+    variable of its closure, or its class mangles a private name."""
     code, nodes = source.code, list(ast.walk(source.node))
     shared = {name for it in nodes if isinstance(it, ast.Nonlocal) for name in it.names}
+    # Under `-O` the source says more than the code does.
+    checks = (
+        isinstance(it, ast.Assert) or getattr(it, "id", "") == "__debug__"
+        for it in nodes
+    )
+    if not __debug__ and any(checks):
+        return True
     written = {getattr(it, key, None) for it in nodes for key in ("id", "attr", "arg")}
     private = {it for it in written if it and it[:2] == "__" and it[-2:] != "__"}
     compiled = {n for it in codes(code) for n in (*it.co_names, *it.co_varnames)}

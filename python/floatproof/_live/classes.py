@@ -28,9 +28,10 @@ _BOOKKEEPING = frozenset(
 )
 _INERT_BASES = (object, abc.ABC, typing.Generic)
 
-RESTORE = """
-def restore(kind, state):
-    made = object.__new__(kind)
+# It stands beside the class, as the front end distrusts a class that another file passes around.
+_RESTORE = """
+def {0}_restored(state):
+    made = object.__new__({0})
     for name, value in state:
         object.__setattr__(made, name, value)
     return made
@@ -65,9 +66,9 @@ def instance(values: Values, value: Any) -> str | None:
         isinstance(getattr(kind, it, None), property) for it in state
     ):
         return None
-    return (
-        f"restore({values.reference(kind)}, {values.reference(tuple(state.items()))})"
-    )
+    module, name = values.homes[values.reference(kind)]
+    restore = values.token("…", module, f"{name}_restored")
+    return f"{restore}({values.reference(tuple(state.items()))})"
 
 
 def _state(value: object, classes: list[type]) -> dict[str, object] | None:
@@ -131,6 +132,7 @@ class _Writer:
         )
         head = f"{decorator}\nclass {self.file.name}({', '.join(bases)}):"
         self.file.text = "\n    ".join([head, "pass", *lines])
+        self.file.epilogue = [_RESTORE.format(self.file.name)]
         self.file.needed_first = values.pattern.findall(self.file.text)
 
     def _member(self, name: str, member: object) -> Iterator[str]:
@@ -155,6 +157,9 @@ class _Writer:
             if name[0] != "_"
             or isinstance(getattr(member, "__func__", member), FunctionType)
         }
+        # In a class statement, any other attribute would become a member.
+        if not all(hasattr(it, "__get__") for it in self.members.values()):
+            return [self.values.unknown("enumeration")]
         return [
             line
             for name, it in named.items()
@@ -180,12 +185,16 @@ class _Writer:
     def _dataclass(self) -> list[str]:
         own = inspect.get_annotations(self.kind)
         fields = [it for it in dataclasses.fields(self.kind) if it.name in own]
+        # One statement sets both a default and the class's attribute, which may since differ.
+        is_changed = any(
+            self.members.get(it.name, it.default) is not it.default for it in fields
+        )
         self._keep_written(*(it.name for it in fields))
         lines = [
             f"{self._field(it.name, it.type)} = {self._options(it)}" for it in fields
         ]
-        if any("InitVar" in str(hint) for hint in own.values()):
-            lines.append(self.values.unknown("InitVar"))
+        if is_changed or any("InitVar" in str(hint) for hint in own.values()):
+            lines.append(self.values.unknown("dataclass"))
         return lines
 
     def _options(self, field: dataclasses.Field[Any]) -> str:

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 # The front end knows no such function, so whatever needs its result is unknown.
-UNKNOWN = "floatproof.live_"
+UNKNOWN = "sys.live_"
 
 
 def is_name(text: object) -> bool:
@@ -38,8 +38,7 @@ class File:
 
 
 class Files:
-    def __init__(self, helpers: str) -> None:
-        """`helpers` is text that the expressions of `define` may use."""
+    def __init__(self) -> None:
         self.prefix = f"_fp{secrets.token_hex(3)}_"
         self.pattern = re.compile(self.prefix + "[0-9]+")
         self.files: list[File] = []
@@ -51,7 +50,7 @@ class Files:
         self.known: dict[int, tuple[object, str]] = {}
         self._work: deque[Callable[[], None]] = deque()
         self._unknowns: dict[str, str] = {}
-        self._statements = ["import floatproof", helpers]
+        self._statements = ["import sys"]
         self._shared = self.add_file(self, "", "<live values>")
 
     def token(self, label: str, module: str | None, name: str | None) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import faulthandler
 import gc
 import os
 import sys
@@ -40,4 +41,5 @@ def _connect(streams: list[int], unused: list[int]) -> None:
         os.dup2(descriptor, standard)
         os.close(descriptor)
     # A notebook's or a test runner's own streams lead to the parent.
+    faulthandler.disable()
     sys.stdin = sys.stdout = sys.stderr = open(os.devnull, "r+")  # noqa: SIM115

@@ -29,7 +29,7 @@ def add(values: Values, function: FunctionType, *, is_property: bool = False) ->
     source = definition(function)
     scope, is_exact = _scope(function, source)
     shown = source.code.co_name
-    name = shown if shown.isidentifier() else "function"
+    name = shown if shown.isidentifier() else "lambda_"
     if is_property and not name.startswith("prop_"):
         name = f"prop_{name}"
     while scope.get(name, function) is not function:
@@ -116,7 +116,7 @@ class _Writer:
     def _rest(self) -> str:
         """From the bracket that closes the parameters."""
         node = self.source.node
-        if not self.is_exact or body.needs_its_place(self.source):
+        if not self.is_exact or body.is_misleading(self.source):
             return f"): return {self.values.unknown('scope')}"
         text = body.Body(self.values, self.function, self.source)
         if isinstance(node, ast.Lambda):

@@ -6,6 +6,8 @@ import contextvars
 import os
 import re
 import sys
+from importlib.abc import Loader, MetaPathFinder
+from importlib.machinery import ModuleSpec
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
@@ -38,9 +40,8 @@ class Live:
 
     def _stand_in(self) -> None:
         """In the fork: makes each file's module give the live object, and its code name the file."""
+        sys.meta_path.insert(0, _StandIns(self))
         for file in self.files.files:
-            module = sys.modules[file.token] = ModuleType(file.token)
-            vars(module).update({file.name: file.value, "__file__": self.path(file)})
             if isinstance(file.value, FunctionType):
                 code = file.value.__code__
                 shift = file.first_line - code.co_firstlineno
@@ -48,8 +49,12 @@ class Live:
 
     def restored(self, report: Report) -> Report:
         """The report with the user's names and files in place of the snapshot's."""
-        text = self._restored(report.text, printable)
-        return Report._of(self._restored(report._data, str), text)
+        # A line of source must keep its columns, for the marks under it.
+        lines = [
+            line if re.match(r" *[0-9]+ \|", line) else self._restored(line, printable)
+            for line in report.text.split("\n")
+        ]
+        return Report._of(self._restored(report._data, str), "\n".join(lines))
 
     def _restored(self, value: Any, quote: Any) -> Any:
         if isinstance(value, dict):
@@ -75,6 +80,20 @@ class Live:
     def _qualifier(self, match: re.Match[str]) -> str:
         module, name = self.files.homes.get(match[1], ("", ""))
         return "" if module == match[1] and name else match[0]
+
+
+class _StandIns(MetaPathFinder, Loader):
+    """Imports the files of a snapshot without running them."""
+
+    def __init__(self, live: Live) -> None:
+        self.live, self.files = live, {file.token: file for file in live.files.files}
+
+    def find_spec(self, name: str, *_: object, **__: object) -> ModuleSpec | None:
+        return ModuleSpec(name, self) if name in self.files else None
+
+    def exec_module(self, module: ModuleType) -> None:
+        file = self.files[module.__name__]
+        vars(module).update({file.name: file.value, "__file__": self.live.path(file)})
 
 
 def _described(match: re.Match[str]) -> str:

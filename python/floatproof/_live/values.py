@@ -10,8 +10,7 @@ from types import FunctionType, MethodType, ModuleType
 from typing import Any
 
 from ..errors import SourceError
-from . import annotations as annotating
-from . import classes, function, libraries
+from . import classes, function, hints, libraries
 from .files import File, Files, is_name
 
 # Past these limits, the rest is unknown.
@@ -24,7 +23,7 @@ _CACHED: type = type(functools.cache(len))
 
 class Values(Files):
     def __init__(self) -> None:
-        super().__init__(classes.RESTORE)
+        super().__init__()
         #: The names that the code so far may look up in a module.
         self.attributes: set[str] = set()
         self._modules: list[tuple[File, dict[str, object]]] = []
@@ -47,7 +46,7 @@ class Values(Files):
         return token
 
     def annotation(self, value: object) -> str:
-        return annotating.reference(self, value)
+        return hints.reference(self, value)
 
     def library(self, module: str, name: str) -> str:
         return self.token(name or module, module, name)
