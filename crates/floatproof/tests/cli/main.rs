@@ -10,6 +10,7 @@ mod formats;
 mod manual;
 mod merge;
 mod prove;
+mod python;
 mod scan;
 mod scan_python;
 mod shapes;
