@@ -28,9 +28,9 @@ fn what_holds_is_tested_and_the_obstacle_is_named() {
 
 #[test]
 fn what_fails_is_shrunk_and_placed() {
-    let result = proved(&opaque("assert x < 55.5, 'too large'"), "");
+    let result = proved(&opaque("assert x < 85.5, 'too large'"), "");
     says(&result, "refuted", "the assertion fails: too large");
-    assert_eq!(result["counterexample"], json!({"x": "60.0"}));
+    assert_eq!(result["counterexample"], json!({"x": "90.0"}));
     assert_eq!((&result["failure"]["line"], &result["replayed"]), (&json!(7), &json!("cpython")));
     says(&proved(&opaque("return x < 50"), ""), "refuted", "the result is false");
     says(&proved(&opaque("sys.exit(3)"), ""), "refuted", "raises SystemExit");
@@ -38,7 +38,7 @@ fn what_fails_is_shrunk_and_placed() {
 
 #[test]
 fn a_property_that_reaches_no_assertion_is_not_tested() {
-    let result = proved(&opaque("if x > 200:\n    assert False"), "--samples 100");
+    let result = proved(&opaque("if x > 200:\n    assert False"), "");
     says(&result, "unchecked", "reached an assertion");
 }
 
@@ -47,6 +47,9 @@ fn what_says_nothing_of_the_code_does_not_refute_it() {
     says(&proved(&opaque("import no_such_package"), ""), "unchecked", "ModuleNotFoundError");
     let stateful = opaque("SEEN.append(x)\nassert len(SEEN) < 20");
     says(&proved(&stateful, ""), "tested", "failed after other runs, but not alone");
+    let wrapped = "import pickle\ndef bare(f):\n    return pickle.loads(pickle.dumps(abs))\n@bare
+def prop_a(x: float):\n    assert x == x\n";
+    says(&proved(wrapped, ""), "unchecked", "the call could not be made: TypeError");
     let untyped = "import pickle\ndef prop_a(table):\n    assert pickle.loads(table)\n";
     says(&proved(untyped, ""), "unchecked", "the wrong types");
     says(&proved(&opaque("assert False"), "--no-replay"), "unchecked", "pickle.dumps");
@@ -62,8 +65,8 @@ fn a_crash_is_a_result_and_spares_the_other_properties() {
 
 #[test]
 fn a_fork_answers_once() {
-    let result = proved(&opaque("os.fork()\nassert x >= 0"), "--samples 20");
-    assert_eq!((&result["verdict"], &result["samples"]), (&json!("tested"), &json!(20)));
+    let result = proved(&opaque("if x < 5:\n    os.fork()\nassert x >= 0"), "");
+    assert_eq!((&result["verdict"], &result["samples"]), (&json!("tested"), &json!(500)));
 }
 
 /// Starts a process outside its own group, writes down both ids, and never ends.
