@@ -110,6 +110,7 @@ fn eval_reads_and_writes_python() {
     );
     assert_eq!(value("scaled", &["1.5", "'km'", "None"]), "(1500.0, 1500, True)");
     assert_eq!(value("scaled", &["1.5", "m", "1"]), "None");
+    assert_eq!(value("scaled", &["1.5", "m", "null"]), "(1.5, 1, False)");
     assert_eq!(value("total", &["[0.1, 0.2]"]), "0.30000000000000004");
     assert!(value("total", &["[0.1, 0.2]", "--trace"]).contains("sum(xs)"));
     assert!(value("scaled", &["1", "mile", "1"]).contains("`unit` needs a value of type"));
