@@ -66,3 +66,13 @@ pub fn labelled(labels: &[&str]) -> String {
     let later = labels.iter().skip(1).map(|label| label.strip_prefix(name).unwrap_or(label));
     labels.iter().take(1).copied().chain(later).collect::<Vec<_>>().join(", ")
 }
+
+/// Fits a sentence into a list. A word such as `NumPy` keeps its capital.
+pub fn make_clause(sentence: &mut String) {
+    sentence.truncate(sentence.trim_end_matches('.').len());
+    let word = sentence.split(' ').next().unwrap_or_default();
+    if word.is_ascii() && word.bytes().skip(1).all(|c| c.is_ascii_lowercase()) && word != "Python" {
+        let length = word.len();
+        sentence[..length].make_ascii_lowercase();
+    }
+}

@@ -12,7 +12,7 @@ use floatproof_num::Precision;
 
 use crate::inputs::Job;
 use crate::language::{Language, Loaded};
-use crate::quote::shortened;
+use crate::quote::{make_clause, shortened};
 use crate::replay::Replayer;
 use crate::source::Source;
 use crate::{Problem, Setup};
@@ -124,7 +124,10 @@ impl Loader {
 
 impl Unit {
     fn new(job: &Job, Loaded { module, checked }: Loaded, loader: Loader) -> Self {
-        let Module { sources, program, entries, diagnostics } = module;
+        let Module { sources, program, mut entries, diagnostics } = module;
+        for entry in &mut entries {
+            entry.assumptions.iter_mut().chain(&mut entry.guesses).for_each(make_clause);
+        }
         let has_text = sources.files().len() > 0;
         let source = Source::new(sources);
         let problem = |Diagnostic { severity, span, message, help }| {

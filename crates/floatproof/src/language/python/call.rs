@@ -21,7 +21,7 @@ pub struct Writer<'a> {
     plan: &'a ImportPlan,
     unit: &'a Unit,
     id: FunctionId,
-    by_position: bool,
+    positional: usize,
     /// The modules that the text so far needs.
     pub modules: BTreeSet<String>,
     /// The names that it takes from the file itself.
@@ -31,23 +31,18 @@ pub struct Writer<'a> {
 impl<'a> Writer<'a> {
     pub fn new(plan: &'a ImportPlan, unit: &'a Unit, id: FunctionId) -> Self {
         let (modules, names) = Default::default();
-        Self {
-            plan,
-            unit,
-            id,
-            by_position: has_positional_only(definition(unit, id).1),
-            modules,
-            names,
-        }
+        Self { plan, unit, id, positional: positional_count(unit, id), modules, names }
     }
 
     /// What stands between the brackets of the call.
     pub fn arguments(&mut self, values: &[Value]) -> String {
         let (unit, id) = (self.unit, self.id);
-        let texts = unit.instance(id).arguments.iter().map(|Argument { name, layout }| {
-            let text = self.expression(&Datum::argument(layout, &unit.program[id], values));
-            if self.by_position { text } else { format!("{name}={text}") }
-        });
+        let texts = unit.instance(id).arguments.iter().enumerate().map(
+            |(at, Argument { name, layout })| {
+                let text = self.expression(&Datum::argument(layout, &unit.program[id], values));
+                if at < self.positional { text } else { format!("{name}={text}") }
+            },
+        );
         texts.collect::<Vec<_>>().join(", ")
     }
 
@@ -134,10 +129,34 @@ pub fn callee(unit: &Unit, id: FunctionId) -> String {
     name.strip_suffix(".__init__").unwrap_or(name).to_owned() + inside.map_or("", |(_, way)| way)
 }
 
-/// Whether a `/` stands alone among the parameters. A division never follows a comma.
-fn has_positional_only(definition: &str) -> bool {
-    let head = definition.split(":\n").next().unwrap_or(definition);
-    head.split(',').skip(1).any(|parameter| parameter.trim_start().starts_with('/'))
+/// How many arguments go by position. Keywords read better, but a parameter may refuse them, and
+/// so may a decorator's wrapper.
+fn positional_count(unit: &Unit, id: FunctionId) -> usize {
+    let (decorators, definition) = definition(unit, id);
+    let (mut names, arguments) = (parameter_names(definition), &unit.instance(id).arguments);
+    if !decorators.contains('@') && !names.contains(&"/") {
+        return 0;
+    }
+    // The call supplies the first parameter of a constructor or a class method.
+    let is_supplied = decorators.contains("@classmethod") || definition.starts_with("__init__");
+    names.retain(|name| *name != "/");
+    let names = names.iter().skip(is_supplied.into());
+    names.zip(arguments).take_while(|(name, argument)| **name == argument.name).count()
+}
+
+/// The first word of each parameter in a definition, such as `x`, `/` or `*rest`.
+fn parameter_names(definition: &str) -> Vec<&str> {
+    let (mut names, mut depth) = (Vec::new(), 0);
+    for (at, c) in definition.char_indices().skip_while(|(_, c)| *c != '(') {
+        depth += i32::from("([{".contains(c)) - i32::from(")]}".contains(c));
+        if depth == 0 {
+            break;
+        }
+        if depth == 1 && "(,".contains(c) {
+            names.extend(definition[at + 1..].split([':', '=', ',', ')']).next().map(str::trim));
+        }
+    }
+    names
 }
 
 fn returns_a_value(definition: &str) -> bool {
