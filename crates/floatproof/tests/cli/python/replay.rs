@@ -48,7 +48,9 @@ def prop_fits(box: Box, pair: tuple[float, int], unit: Literal['m', 'ft'], cap: 
 #[test]
 fn odd_files_and_signatures_are_called_rightly() {
     let text = "def prop_small(x: float, /) -> bool:\n    return x < 5\n";
-    for name in ["a.b.py", "my-file.py", "signal.py"] {
+    let decorated = "def wrap(f):\n    return lambda *row: f(*row)\n@wrap\n".to_owned()
+        + &text.replace(", /", "");
+    for (name, text) in [("a.b.py", text), ("my-file.py", &decorated), ("signal.py", text)] {
         let folder = Folder::with(&[(name, text)]);
         let run = folder.prove_python(name);
         assert_eq!(run.each("replayed"), ["cpython"], "{run:#?}");
