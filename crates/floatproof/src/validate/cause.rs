@@ -48,7 +48,13 @@ pub fn diagnose(program: &Program, id: FunctionId, inputs: &[Value], work: u64) 
     let met_nan = decision.is_some_and(|d| d.operands.iter().any(|x| x.value.is_nan()));
     let exact_work = WORK + (3000 * work).min(150 * WORK);
     let mut doctor = Doctor { interpreter, function, id, inputs, exact_work };
-    let (cause, blame) = doctor.cause(&run);
+    let (mut cause, blame) = doctor.cause(&run);
+    // An operation that raises over the reals too is undefined there.
+    if let (Some(Cause::Logic), Some(Stop::Failed { kind: FailureKind::Exception(_), .. })) =
+        (cause, &run.stop)
+    {
+        cause = Some(Cause::Domain);
+    }
     let decision = decision.map(|decision| (decision.span, decision.written()));
     Diagnosis { cause, stop: run.stop, decision, blame, met_nan, work: doctor.interpreter.work() }
 }
@@ -163,10 +169,12 @@ fn deciding<'h>(run: &'h History, function: &Function) -> Option<&'h Decision> {
     let last = run.last_decision()?;
     let contains = |outer: Span| outer.start <= last.span.start && last.span.end <= outer.end;
     // A front end stores every value, but a check or a `raise` follows its comparison at once.
-    if let Some(Stop::Failed { kind, span }) = &run.stop
-        && (*kind != FailureKind::Assertion || contains(*span))
-    {
-        return Some(last);
+    match &run.stop {
+        Some(Stop::Failed { kind: FailureKind::Assertion, span }) if contains(*span) => {
+            return Some(false_part(run, last, *span).unwrap_or(last));
+        }
+        Some(Stop::Failed { kind, .. }) if *kind != FailureKind::Assertion => return Some(last),
+        _ => {}
     }
     let mut is_stored = false;
     function.body.walk(&mut |expr| match &expr.kind {
@@ -175,4 +183,13 @@ fn deciding<'h>(run: &'h History, function: &Function) -> Option<&'h Decision> {
         _ => {}
     });
     if last.holds && is_stored { run.last_false_decision().or(Some(last)) } else { Some(last) }
+}
+
+/// A front end may compute all parts of an assertion, so the false one need not be the `last`.
+/// One with the same span is an earlier link of its chain, or else from an earlier turn of a loop.
+fn false_part<'h>(run: &'h History, last: &Decision, assertion: Span) -> Option<&'h Decision> {
+    let part = run.last_false_decision()?;
+    let is_within = assertion.start <= part.span.start && part.span.end <= assertion.end;
+    let is_link = part.operands.last().map(|x| &x.value) == last.operands.first().map(|x| &x.value);
+    (is_within && (part.span != last.span || is_link)).then_some(part)
 }

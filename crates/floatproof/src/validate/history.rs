@@ -34,7 +34,8 @@ pub struct Decision {
     pub holds: bool,
     /// What the shadows give, if they could tell.
     pub exact: Option<bool>,
-    is_of_integers: bool,
+    /// Which operands are known to be integers.
+    integers: Vec<bool>,
 }
 
 #[derive(Default)]
@@ -92,11 +93,10 @@ impl History {
     fn decide(&mut self, step: &Step<'_>, question: Question, holds: bool, exact: Option<bool>) {
         let operands: Vec<_> = step.operands.iter().map(|&operand| operand.clone()).collect();
         // An input has no step to tell its type.
-        let mut origins = operands.iter().filter_map(|x| self.origin(x)).peekable();
-        let is_of_integers = origins.peek().is_some()
-            && origins.all(|it| it.context.precision == Precision::Integer);
-        let decision =
-            Decision { span: step.span, question, operands, holds, exact, is_of_integers };
+        let is_integer =
+            |x| self.origin(x).is_some_and(|it| it.context.precision == Precision::Integer);
+        let integers = operands.iter().map(is_integer).collect();
+        let decision = Decision { span: step.span, question, operands, holds, exact, integers };
         if self.first_divergence.is_none() && decision.diverges() {
             self.first_divergence = Some(decision.clone());
         }
@@ -147,6 +147,12 @@ impl History {
 }
 
 impl Operation {
+    /// Whether it takes integers, as well as giving one.
+    pub fn is_of_integers(&self) -> bool {
+        let keeps_type = matches!(self.op, Some(Op::Add | Op::Sub | Op::Mul | Op::Neg));
+        keeps_type && self.context.precision == Precision::Integer
+    }
+
     pub fn makes_nan(&self) -> bool {
         self.op.is_some()
             && self.result.value.is_nan()
@@ -155,7 +161,8 @@ impl Operation {
 
     /// The operator with the values of its operands, such as `1e16 + 1.0`.
     pub fn written(&self) -> String {
-        let values = written(&self.operands, self.context.precision == Precision::Integer);
+        let values: Vec<_> =
+            self.operands.iter().map(|x| written(x, self.is_of_integers())).collect();
         numeral::operation(self.op, &values)
     }
 }
@@ -167,7 +174,8 @@ impl Decision {
 
     /// What was asked and the answer, such as `1.0 < 1.0 is false`.
     pub fn written(&self) -> String {
-        let values = written(&self.operands, self.is_of_integers);
+        let values = self.operands.iter().zip(&self.integers).map(|(x, &it)| written(x, it));
+        let values: Vec<_> = values.collect();
         let question = match self.question {
             Question::Compare(comparison) => values.join(&format!(" {} ", comparison.name())),
             Question::Test(test) => format!("{}({})", test.name(), values.concat()),
@@ -176,9 +184,8 @@ impl Decision {
     }
 }
 
-fn written(operands: &[Shadowed], are_integers: bool) -> Vec<String> {
-    let precision = are_integers.then_some(Precision::Integer);
-    operands.iter().map(|x| numeral::result(&x.value, precision)).collect()
+fn written(operand: &Shadowed, is_integer: bool) -> String {
+    numeral::result(&operand.value, is_integer.then_some(Precision::Integer))
 }
 
 pub fn is_finite(number: &Number) -> bool {

@@ -32,5 +32,6 @@ pub fn operation(
     further.set_work_limit(interpreter.work() + FURTHER_WORK);
     let longer = History::of(&mut further, FunctionId(0), inputs, NO_SHADOWS);
     let next = longer.operations().skip(run.operations().count()).find(|step| step.op.is_some());
-    next.filter(|step| step.span == span).map(|step| step.written())
+    // What follows the check of an index is the arithmetic of indexing.
+    next.filter(|step| step.span == span && !step.is_of_integers()).map(|step| step.written())
 }
