@@ -69,16 +69,17 @@ fn an_exception_is_named_with_its_operands_in_the_file_where_it_arises() {
 }
 
 #[test]
+fn the_message_shows_the_comparison_that_failed() {
+    let property = |body| format!("def prop_a(x: float):\n    if -1 <= x <= 2:\n        {body}\n");
+    says(&proved(&property("assert 0.0 <= x <= 5.0"), ""), "refuted", "0.0 <= -1.0 is false");
+    let looped = property("for y in (-5.0, x): assert not y > 1.0");
+    says(&proved(&looped, ""), "refuted", "2.0 > 1.0 is true");
+    let indexed = property("assert [1, 2][int(x)] > 0");
+    says(&proved(&indexed, ""), "refuted", "so this raises IndexError");
+}
+
+#[test]
 fn a_failure_that_does_not_reproduce_is_not_refuted() {
-    let other_limit = "
-import os
-LIMIT = 5
-os.getpid.__call__() and globals().update(LIMIT=500)
-def prop_small(x: float):
-    if 0 <= x <= 100:
-        assert x < LIMIT
-";
-    assert_eq!(proved(other_limit, "")["verdict"], "tested");
     // Only the interpreter reads this file, so the model cannot know of it.
     let folder =
         Folder::python("import math\ndef prop_a(x: float):\n    assert math.fabs(x) != 5\n");

@@ -47,7 +47,8 @@ fn what_says_nothing_of_the_code_does_not_refute_it() {
     says(&proved(&opaque("import no_such_package"), ""), "unchecked", "ModuleNotFoundError");
     let stateful = opaque("SEEN.append(x)\nassert len(SEEN) < 20");
     says(&proved(&stateful, ""), "tested", "failed after other runs, but not alone");
-    let wrapped = "import pickle\ndef bare(f):\n    return pickle.loads(pickle.dumps(abs))\n@bare
+    let wrapped =
+        "import pickle\ndef bare(f):\n    return pickle.loads(pickle.dumps(divmod))\n@bare
 def prop_a(x: float):\n    assert x == x\n";
     says(&proved(wrapped, ""), "unchecked", "the call could not be made: TypeError");
     let untyped = "import pickle\ndef prop_a(table):\n    assert pickle.loads(table)\n";
