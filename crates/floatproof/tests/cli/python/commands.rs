@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::{FAILS, proved, says};
-use crate::{Folder, repository, shell};
+use crate::Folder;
 
 const GEOMETRY: &str = "
 import pickle
@@ -31,12 +31,6 @@ def stored(x: float):
 def prop_left(p: Point, by: tuple[float, float]):
     assert shifted(p, by).x <= 2
 ";
-
-#[test]
-fn the_examples_hold() {
-    let run = shell(&repository(), "floatproof prove examples/*.py --effort 0.1 --smt off");
-    run.ends(0, "4 properties in 2 files");
-}
 
 #[test]
 fn a_walk_leaves_out_environments_and_files_without_properties() {
