@@ -5,7 +5,7 @@ use floatproof_num::{Literal, Op};
 
 use super::{FLOAT, INTEGER, Number, Type, rounding, term_of};
 use crate::lower::tag::{as_str, boolean, float, int};
-use crate::lower::{Arguments, Hook, Lowerer, Value};
+use crate::lower::{Arguments, Hook, Lowerer, Value, numpy};
 
 /// Whether it is certain that a value has none of the methods of a number.
 pub(super) fn is_no_number(value: &Value) -> bool {
@@ -37,6 +37,9 @@ impl Lowerer<'_> {
 
     /// The real number that another kind of value stands for, by the first method that it has.
     pub(super) fn plain_number(&mut self, value: &Value, methods: &[&str]) -> Flow<Value> {
+        if let Some(plain) = numpy::as_python(value) {
+            return Ok(plain);
+        }
         for name in methods {
             let Some(result) = self.special(value, name, [])? else { continue };
             let expected = if *name == "__float__" { Type::Float } else { Type::Int };

@@ -170,9 +170,7 @@ pub(super) fn abs(lower: &mut Lowerer<'_>, arguments: &Arguments) -> Flow<Value>
 
 pub(super) fn divmod(lower: &mut Lowerer<'_>, arguments: &Arguments) -> Flow<Value> {
     let ([a, b], []) = arguments.bind(lower, ["", ""], [])?;
-    let is_numeric =
-        |it: &Value| Number::of(it).is_some() || matches!(it.tag(), Some(Type::Numpy(_)));
-    if let Some(other) = [&a, &b].into_iter().find(|it| !is_numeric(it)) {
+    if let Some(other) = [&a, &b].into_iter().find(|it| Number::of(it).is_none()) {
         return Err(lower.not_a_number(other));
     }
     Ok(tuple([lower.binary(Operator::FloorDiv, &a, &b)?, lower.binary(Operator::Mod, &a, &b)?]))
