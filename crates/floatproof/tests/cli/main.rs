@@ -1,5 +1,6 @@
 //! The binary, from command line to exit status.
 
+mod agreement;
 mod bad_input;
 mod baseline;
 mod bounds;
