@@ -1,8 +1,9 @@
 //! Lowered Python against the real interpreter.
-#![allow(dead_code, unused_imports)]
 
 mod domains;
 mod harness;
 mod language;
 mod loading;
 mod modules;
+mod numbers;
+mod programs;
