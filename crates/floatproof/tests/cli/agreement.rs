@@ -28,5 +28,6 @@ fn grades_each_numeric_function() {
     command.args(["--binary", BINARY, "--inputs", "100", "--need", "70", "--list"]);
     let run = Run::from(command.output().unwrap());
     run.ends(1, "all: 2 of 3 lower and agree").ends(1, "1  no unknown path").ends(1, "0  differ");
-    run.ends(1, "1  unknown paths, which no input reached").ends(1, "shapes.py:9 unknown: `decimal.");
+    run.ends(1, "1  unknown paths, which no input reached")
+        .ends(1, "shapes.py:9 unknown: `decimal.");
 }
