@@ -15,7 +15,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::frames::{Context, Frame, Kind};
 use super::steps::{Action, Outline};
 use super::workspace::Source;
-use super::{Lowerer, Tag, Value, numpy};
+use super::{Lowerer, Tag, Value};
 
 /// The point at which a module has been imported.
 pub(super) const END: usize = usize::MAX;
@@ -23,7 +23,7 @@ const DELETED: Value = Value::Atom(Tag::Mark(0));
 
 pub(super) struct Globals<'c> {
     /// By module and step. `None` while it is running.
-    runs: FxHashMap<(usize, usize), Option<Result<Rc<Run<'c>>, Obstacle>>>,
+    runs: FxHashMap<(usize, usize), Option<Ran<'c>>>,
     running: Vec<Running<'c>>,
     /// By module, name and the step before which it is read.
     values: FxHashMap<(usize, &'c str, usize), (Value, bool)>,
@@ -54,6 +54,8 @@ impl<'c> Globals<'c> {
         self.running.last_mut().into_iter().for_each(|it| it.run.stars.push(module.clone()));
     }
 }
+
+type Ran<'c> = Result<Rc<Run<'c>>, Obstacle>;
 
 struct Running<'c> {
     module: usize,
@@ -218,7 +220,7 @@ impl<'c> Lowerer<'c> {
         frame: Frame<'c>,
         body: impl FnOnce(&mut Self) -> Flow<X>,
     ) -> Result<X, Obstacle> {
-        let state = std::mem::replace(&mut self.numpy, numpy::State::default());
+        let state = std::mem::take(&mut self.numpy);
         let outcome = self.within(Context::new(frame), |this| this.hoisted(body));
         self.numpy = state;
         outcome

@@ -44,7 +44,10 @@ impl<'c> Lowerer<'c> {
         for alias in &import.names {
             let name = alias.name.as_str();
             let value = match &module {
-                _ if name == "*" => return Ok(self.globals.add_star(module)),
+                _ if name == "*" => {
+                    self.globals.add_star(module);
+                    return Ok(());
+                }
                 &Value::Atom(Tag::Module(id)) if is_lazy && id != self.context.frame.source.id => {
                     Value::Atom(Tag::Import(id, name.into()))
                 }

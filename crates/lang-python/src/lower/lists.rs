@@ -117,8 +117,14 @@ impl Lowerer<'_> {
             ("append", [item]) => self.push(cell, item).map(done)?,
             ("extend", [items]) => self.extend(cell, items).map(done)?,
             ("copy", []) => self.list_of(&self.b.load(cell))?,
-            ("clear", []) => self.edit(cell, |_, items| Ok(done(items.clear())))?,
-            ("reverse", []) => self.edit(cell, |_, items| Ok(done(items.reverse())))?,
+            ("clear", []) => self.edit(cell, |_, items| {
+                items.clear();
+                Ok(tag::none())
+            })?,
+            ("reverse", []) => self.edit(cell, |_, items| {
+                items.reverse();
+                Ok(tag::none())
+            })?,
             ("insert", [index, item]) => {
                 let index = tag::int(self.index(index)?);
                 self.replace_slice(

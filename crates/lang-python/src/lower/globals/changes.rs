@@ -75,8 +75,8 @@ impl<'c> Lowerer<'c> {
     ) -> Result<(), Obstacle> {
         for &position in source.outline.readers.get(name).into_iter().flatten() {
             let step = &source.outline.steps[position];
-            if !step.changes.contains(name)
-                && !(nature == Nature::Class && step.passes.contains(name))
+            if !(step.changes.contains(name)
+                || nature == Nature::Class && step.passes.contains(name))
             {
                 continue;
             }
