@@ -13,11 +13,18 @@ pub struct Environment {
     pub numpy: Option<Version>,
     /// The interpreter's `sys.path`, without the script's folder.
     pub search_path: Vec<PathBuf>,
+    /// Whether a filter turns NumPy's `RuntimeWarning`s into exceptions.
+    pub warnings_are_errors: bool,
 }
 
 /// For when no interpreter is at hand.
 impl Default for Environment {
     fn default() -> Self {
-        Self { python: Version(3, 12), numpy: None, search_path: Vec::new() }
+        Self {
+            python: Version(3, 12),
+            numpy: None,
+            search_path: Vec::new(),
+            warnings_are_errors: false,
+        }
     }
 }

@@ -33,7 +33,7 @@ pub static ENVIRONMENT: LazyLock<Environment> = LazyLock::new(|| {
     let lines = oracle(&[]);
     let mut lines = lines.lines();
     let python = lines.next().and_then(version).expect("Python's version");
-    Environment { python, numpy: lines.next().and_then(version), search_path: Vec::new() }
+    Environment { python, numpy: lines.next().and_then(version), ..Environment::default() }
 });
 
 pub fn scale() -> usize {

@@ -64,7 +64,12 @@ impl Interpreter {
 
     pub fn environment(&self) -> Environment {
         let numpy = self.path.iter().find_map(|folder| numpy_version(folder));
-        Environment { python: self.python(), numpy, search_path: self.path.clone() }
+        Environment {
+            python: self.python(),
+            numpy,
+            search_path: self.path.clone(),
+            ..Environment::default()
+        }
     }
 
     /// Starts it with the same modules in reach, but in `folder`, where it keeps its files too.

@@ -165,7 +165,8 @@ impl Ndarray {
         let at = |position: usize| buffer.parts().get(position).and_then(Value::term);
         let items: Option<Vec<_>> =
             self.view.positions.iter().map(|&position| at(position)).collect();
-        let items = items.ok_or_else(|| lower.unknown("an array is used outside its lifetime"))?;
+        let items = items
+            .ok_or_else(|| lower.unknown("an element of an array is read before it is set"))?;
         let mask = self.view.is_masked.then(|| (count + 1..=2 * count).filter_map(at).collect());
         Ok(Array { form: self.view.form.clone(), items, is_weak: false, mask })
     }
@@ -192,6 +193,13 @@ impl Ndarray {
         let is_contiguous = self.view.form.is_contiguous && is_run;
         let form = Form { dtype: self.view.form.dtype, shape, is_generic: false, is_contiguous };
         Self { view: View { form, positions, is_masked: false }.into(), cell: self.cell }
+    }
+
+    /// Leaves every element of a new array unset.
+    pub fn clear(&self, lower: &mut Lowerer<'_>) {
+        let mut parts = lower.b.load(self.cell).parts().to_vec();
+        self.view.positions.iter().for_each(|&position| parts[position] = Value::Unset);
+        lower.b.store(self.cell, Value::record(Tag::Buffer.into(), parts));
     }
 
     /// Makes later writes to the buffer unknown, after which a view is as good as a copy.

@@ -210,11 +210,8 @@ impl<'c> Calc<'_, '_, 'c> {
     }
 
     pub fn sum(self, items: &[Term]) -> Term {
-        let zero = self.num(0.0);
-        // A sum starts from +0, and two items add up alike in either order.
-        if !self.dtype.is_inexact() || items.len() <= 2 {
-            let sum = items.iter().copied().reduce(|sum, item| self.add(sum, item));
-            return sum.map_or(zero, |sum| self.add(sum, zero));
+        if !self.dtype.is_inexact() {
+            return items.iter().fold(self.num(0.0), |sum, &item| self.add(sum, item));
         }
         let one = self.num(1.0);
         self.dot(&items.iter().map(|&item| [item, one]).collect::<Vec<_>>())

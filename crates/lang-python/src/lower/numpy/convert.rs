@@ -63,7 +63,7 @@ pub(super) fn object(lower: &mut Lowerer<'_>, value: &Value) -> Flow<Ndarray> {
     }
 }
 
-fn not_numbers(lower: &mut Lowerer<'_>) -> Left {
+pub(super) fn not_numbers(lower: &mut Lowerer<'_>) -> Left {
     lower.unknown("an array of anything but real numbers is not modelled")
 }
 

@@ -11,7 +11,7 @@ use crate::Version;
 use crate::dtype::Dtype;
 use crate::lower::{Arguments, Lowerer, Value};
 
-/// `array`, `copy` and `astype`, or else `asarray`, which copies only if it must.
+/// `array` and `copy`, or else `asarray`, which copies only if it must.
 pub(super) fn array(lower: &mut Lowerer<'_>, arguments: &Arguments, copies: bool) -> Flow<Value> {
     let ([object], [dtype, copy]) = arguments.bind(lower, [""], ["dtype", "*copy"])?;
     let dtype = convert::dtype(lower, &dtype)?;
@@ -19,10 +19,20 @@ pub(super) fn array(lower: &mut Lowerer<'_>, arguments: &Arguments, copies: bool
         Ndarray::of(&object).is_some_and(|it| dtype.is_none_or(|own| own == it.view.form.dtype));
     match (convert::flag(lower, &copy, copies)?, is_ready) {
         (false, true) => Ok(object),
-        (false, false) if copy.is_some() && Ndarray::of(&object).is_none() => {
+        (false, false) if convert::given(&copy).is_some() => {
             Err(lower.unknown("`copy=False` is not modelled where a copy is needed"))
         }
         _ => Ok(convert::typed(lower, &object, dtype)?.into_ndarray(lower)),
+    }
+}
+
+pub(super) fn astype(lower: &mut Lowerer<'_>, arguments: &Arguments) -> Flow<Value> {
+    let (both, [copy]) = arguments.bind(lower, ["", "dtype"], ["*copy"])?;
+    let copies = convert::flag(lower, &copy, true)?;
+    let dtype = convert::named_dtype(&both[1]).ok_or_else(|| convert::not_numbers(lower))?;
+    match Ndarray::of(&both[0]) {
+        Some(_) => array(lower, &Arguments::new(both), copies),
+        None => Ok(convert::typed(lower, &both[0], Some(dtype))?.into_result(lower)),
     }
 }
 

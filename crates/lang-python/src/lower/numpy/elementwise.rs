@@ -8,6 +8,7 @@ use floatproof_num::Op;
 use super::array::{self, Array, OPEN_LENGTH};
 use super::calc::{self, Calc, calculate};
 use super::{cast, convert, shape, ufunc};
+use crate::Version;
 use crate::dtype::{Dtype, Kind};
 use crate::lower::{Arguments, Lowerer, Value};
 
@@ -86,11 +87,19 @@ pub(super) fn operands<const N: usize>(
 }
 
 pub(super) fn clip(lower: &mut Lowerer<'_>, arguments: &Arguments) -> Flow<Array> {
-    let ([a], [a_min, a_max, min, max]) =
-        arguments.bind(lower, ["a"], ["a_min", "a_max", "*min", "*max"])?;
+    let has_names = arguments.positional.len() == 1 && !cast::is_before(lower, Version(2, 1));
+    if has_names && arguments.keyword("a_min").is_none() {
+        return clip_method(lower, arguments);
+    }
+    let ([a, low, high], []) = arguments.bind(lower, ["a", "a_min", "a_max"], [])?;
+    clip_method(lower, &Arguments::new([a, low, high]))
+}
+
+pub(super) fn clip_method(lower: &mut Lowerer<'_>, arguments: &Arguments) -> Flow<Array> {
+    let ([a], [min, max]) = arguments.bind(lower, [""], ["min", "max"])?;
     let a = convert::typed(lower, &a, None)?;
     let mut limits = Vec::new();
-    for (limit, step) in [(a_min.or(min), "maximum"), (a_max.or(max), "minimum")] {
+    for (limit, step) in [(min, "maximum"), (max, "minimum")] {
         if let Some(limit) = convert::given(&limit) {
             limits.push((convert::operand(lower, limit)?, step));
         }

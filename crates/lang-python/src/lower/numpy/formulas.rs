@@ -2,8 +2,8 @@
 
 use std::f64::consts::{LN_2, PI};
 
-use floatproof_lang::builder::Term;
-use floatproof_num::Op;
+use floatproof_lang::builder::{Operand, Term};
+use floatproof_num::{Context, Op};
 
 use super::calc::{Calc, Hazard};
 use super::cast::FLOAT32;
@@ -15,22 +15,27 @@ pub(super) fn divmod(c: Calc, a: Term, b: Term, wants_quotient: bool) -> Term {
     if c.dtype.is_inexact() {
         return c.through(FLOAT32, |c| float_divmod(c, a, b, wants_quotient));
     }
-    let (zero, left) = (c.num(0.0), fmod(c, a, b));
-    let remainder = c.select(has_other_sign(c, left, b), c.exact(Op::Add, &[left, b]), left);
-    if !wants_quotient {
-        return remainder;
-    }
-    let multiple = c.select(c.is_zero(b), zero, c.exact(Op::Sub, &[a, remainder]));
-    c.div(multiple, c.select(c.is_zero(b), c.num(1.0), b))
+    let divisor = nonzero(c, b);
+    let exact = if wants_quotient { a.floor_quotient(divisor) } else { a.floor_remainder(divisor) };
+    let exact = c.build(|builder| builder.evaluate(Context::INTEGER, exact));
+    if wants_quotient { c.select(c.is_zero(b), b, c.apply(Op::Cast, &[exact])) } else { exact }
+}
+
+/// An integer that is divided by zero gives zero, which is also what dividing it by one leaves.
+fn nonzero(c: Calc, divisor: Term) -> Term {
+    c.report(Error::Divide, || c.is_zero(divisor));
+    c.select(c.is_zero(divisor), c.num(1.0), divisor)
 }
 
 fn float_divmod(c: Calc, a: Term, b: Term, wants_quotient: bool) -> Term {
     let (zero, one, left) = (c.num(0.0), c.num(1.0), fmod(c, a, b));
-    let adjusts = has_other_sign(c, left, b);
+    let adjusts = c.select(c.lt(b, zero), c.lt(zero, left), c.lt(left, zero));
+    // Either result may report an error of the quotient.
+    let plain = c.div(a, b);
     if !wants_quotient {
         return c.cases(&[(c.is_zero(left), c.copysign(zero, b)), (adjusts, c.add(left, b))], left);
     }
-    let (plain, near) = (c.div(a, b), c.div(c.sub(a, left), b));
+    let near = c.div(c.sub(a, left), b);
     let near = c.select(adjusts, c.sub(near, one), near);
     let floor = c.apply(Op::Floor, &[near]);
     let is_short = c.lt(c.num(0.5), c.sub(near, floor));
@@ -41,18 +46,12 @@ fn float_divmod(c: Calc, a: Term, b: Term, wants_quotient: bool) -> Term {
     )
 }
 
-fn has_other_sign(c: Calc, left: Term, divisor: Term) -> Term {
-    let zero = c.num(0.0);
-    c.select(c.lt(divisor, zero), c.lt(zero, left), c.lt(left, zero))
-}
-
-/// An integer that is divided by zero gives zero.
 pub(super) fn fmod(c: Calc, a: Term, b: Term) -> Term {
     if c.dtype.is_inexact() {
-        return c.apply(Op::Fmod, &[a, b]);
+        c.apply(Op::Fmod, &[a, b])
+    } else {
+        c.exact(Op::Fmod, &[a, nonzero(c, b)])
     }
-    c.report(Error::Divide, || c.is_zero(b));
-    c.exact(Op::Fmod, &[a, c.select(c.is_zero(b), c.num(1.0), b)])
 }
 
 pub(super) fn power(c: Calc, base: Term, exponent: Term) -> Term {

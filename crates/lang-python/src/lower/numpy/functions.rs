@@ -1,17 +1,25 @@
 //! NumPy's functions, by name.
 
+use floatproof_lang::builder::Term;
 use floatproof_num::{Comparison, Op};
 
+use super::cast::is_before;
 use super::create::Join;
 use super::{
     Tag, closeness, convert, create, elementwise, errors, linalg, members, order, reduce, ufunc,
     views,
 };
+use crate::Version;
 use crate::dtype::{Dtype, Kind};
 use crate::lower::{Arguments, Hook, Lowerer, Value, tag};
 
+/// Names that NumPy 1 lacks.
+const SINCE_2: &str = "asin acos atan atan2 asinh acosh atanh pow bool";
+
 pub(super) fn call(lower: &mut Lowerer<'_>, name: &str, arguments: &Arguments) -> Hook {
-    if let Some(ufunc) = ufunc::find(name) {
+    if is_before(lower, Version(2, 0)) && SINCE_2.split(' ').any(|new| new == name) {
+        return Ok(None);
+    } else if let Some(ufunc) = ufunc::find(name) {
         return ufunc.call(lower, arguments).map(Some);
     } else if let Some(dtype) = Dtype::from_attribute(name).filter(|it| it.kind != Kind::Complex) {
         return create::scalar(lower, arguments, dtype).map(Some);
@@ -27,6 +35,12 @@ pub(super) fn call(lower: &mut Lowerer<'_>, name: &str, arguments: &Arguments) -
         "zeros_like" => create::full_like(lower, arguments, Some(0.0))?,
         "ones_like" => create::full_like(lower, arguments, Some(1.0))?,
         "full_like" => create::full_like(lower, arguments, None)?,
+        "empty" | "empty_like" => {
+            let make = if name == "empty" { create::full } else { create::full_like };
+            let made = make(lower, arguments, Some(0.0))?;
+            convert::object(lower, &made)?.clear(lower);
+            made
+        }
         "where" => elementwise::where_(lower, arguments)?,
         "allclose" => closeness::allclose(lower, arguments)?,
         "array_equal" => closeness::array_equal(lower, arguments)?,
@@ -53,7 +67,7 @@ fn inspect(lower: &mut Lowerer<'_>, name: &str, arguments: &Arguments) -> Hook {
         "isscalar" => {
             let is_scalar = convert::number(&value).is_some();
             let is_known = is_scalar || super::is_own(&value) || convert::is_sequence(&value);
-            is_known.then(|| tag::boolean(floatproof_lang::builder::Term::truth(is_scalar)))
+            is_known.then(|| tag::boolean(Term::truth(is_scalar)))
         }
         _ => Some(members::measure(lower, &value, name)?),
     })

@@ -9,7 +9,7 @@ use super::cast::promote;
 use super::reduce::Reduction;
 use super::{convert, elementwise, formulas, shape, ufunc};
 use crate::dtype::Dtype;
-use crate::lower::{Arguments, Lowerer, Value};
+use crate::lower::{Arguments, Lowerer, Value, tag};
 
 /// Two operands, in the type that they promote to.
 fn pair(lower: &mut Lowerer<'_>, a: &Value, b: &Value) -> Flow<[Array; 2]> {
@@ -144,7 +144,7 @@ pub(super) fn norm(lower: &mut Lowerer<'_>, arguments: &Arguments) -> Flow<Array
     let order = match (convert::given(&order), reduction.axes.len()) {
         (None, axes) if axes <= 2 || convert::given(&axis).is_none() => Some(2.0),
         (Some(order), 1) => known(order),
-        (Some(order), 2) if crate::lower::tag::as_str(order) == Some("fro") => Some(2.0),
+        (Some(order), 2) if tag::as_str(order) == Some("fro") => Some(2.0),
         _ => None,
     };
     let sizes = |c: Calc, lane: &[Term]| lane.iter().map(|&item| c.abs(item)).collect::<Vec<_>>();

@@ -6,14 +6,14 @@ use floatproof_num::Format;
 use super::array::{self, Array, Ndarray};
 use super::calc::{self, calculate};
 use super::operators::python_number;
-use super::{Tag, as_python, convert, create, functions, is_own, scipy, shape, views};
+use super::{Tag, as_python, convert, create, elementwise, functions, is_own, scipy, shape, views};
 use crate::dtype::{Dtype, Kind};
 use crate::lower::{Arguments, Hook, Lowerer, Value, numbers, tag};
 
 /// Methods that are the functions of the same name.
-const SHARED: &str = "sum prod mean var std min max argmin argmax all any cumsum cumprod clip round \
+const SHARED: &str = "sum prod mean var std min max argmin argmax all any cumsum cumprod round \
     dot trace ravel squeeze copy";
-const OTHERS: &str = "astype flatten reshape transpose sort fill item tolist is_integer";
+const OTHERS: &str = "astype clip flatten reshape transpose sort fill item tolist is_integer";
 
 fn is_among(names: &str, name: &str) -> bool {
     names.split(' ').any(|known| known == name)
@@ -141,11 +141,11 @@ pub(crate) fn call_method(
     }
     all.positional.insert(0, receiver.clone());
     Ok(Some(match (name, Ndarray::of(receiver), as_python(receiver)) {
-        ("copy" | "astype", None, _) => {
-            let made = create::array(lower, &all, true)?;
-            convert::operand(lower, &made)?.into_result(lower)
-        }
-        ("astype", ..) => create::array(lower, &all, true)?,
+        ("copy", ..) if all.positional.len() + all.keywords.len() > 1 => return Ok(None),
+        ("copy", None, _) => receiver.clone(),
+        ("dot" | "trace", None, _) => return Ok(None),
+        ("astype", ..) => create::astype(lower, &all)?,
+        ("clip", ..) => elementwise::clip_method(lower, &all)?.into_result(lower),
         ("flatten", ..) => views::flatten(lower, &all)?.into_ndarray(lower),
         ("item" | "tolist", ..) => plain(lower, &all, name == "item")?,
         ("is_integer", _, Some(number)) => {

@@ -28,6 +28,8 @@ fn takes(lower: &mut Lowerer<'_>, a: &Value, b: &Value) -> Flow<bool> {
     let is_numeric = |it| is_own(it) || convert::number(it).is_some() || convert::is_sequence(it);
     if is_numeric(a) && is_numeric(b) {
         Ok(is_own(a) || is_own(b))
+    } else if [a, b].iter().any(|it| matches!(it.tag(), Some(Tag::Number(_)))) {
+        Ok(false)
     } else if Ndarray::of(a).or(Ndarray::of(b)).is_some() {
         Err(lower.unknown("an operator between an array and another object is not modelled"))
     } else {

@@ -1,7 +1,7 @@
 //! Reductions along axes.
 
 use floatproof_lang::builder::{Flow, Term};
-use floatproof_num::Op;
+use floatproof_num::{Comparison, Op};
 
 use super::array::{Array, OPEN_LENGTH};
 use super::calc::{Calc, calculate};
@@ -169,7 +169,7 @@ pub(super) fn average(lower: &mut Lowerer<'_>, arguments: &Arguments) -> Flow<Ar
     let total = Reduction::new(lower, weights.clone(), &axis, &None)?.sum(lower, dtype)?;
     let zero = lower.b.integer(0);
     for &each in &total.items {
-        let is_zero = lower.b.compare(floatproof_num::Comparison::Equal, each, zero);
+        let is_zero = lower.b.compare(Comparison::Equal, each, zero);
         lower.raise_if(is_zero, "ZeroDivisionError")?;
     }
     let products = ufunc::apply(lower, "multiply", &[&a, &weights])?;

@@ -13,7 +13,7 @@ use super::array::Array;
 use super::calc::Calc;
 use super::reduce::Reduction;
 use super::ufunc::{self, Loop::Special, Ufunc, binary, unary};
-use super::{Tag, convert, elementwise, formulas, reduce};
+use super::{Tag, convert, elementwise, formulas};
 use crate::dtype::Dtype;
 use crate::lower::{Arguments, Hook, Lowerer, Value, tag};
 
@@ -142,7 +142,11 @@ fn rel_entr(c: Calc, x: Term, y: Term) -> Term {
 
 fn floats(lower: &mut Lowerer<'_>, value: &Value) -> Flow<Array> {
     let array = convert::whole(lower, value)?;
-    if !array.dtype.is_inexact() && array.dtype != Dtype::INT64 || array.items.is_empty() {
+    // Integers would be shifted before they become floats.
+    let is_small = |&item: &Term| lower.b.known_integer(item).is_some_and(|it| it.abs() < 1 << 52);
+    let is_float = array.dtype.is_inexact()
+        || (array.dtype == Dtype::INT64 && array.items.iter().all(is_small));
+    if !is_float || array.items.is_empty() {
         return Err(lower.unknown("this SciPy function is not modelled for such an array"));
     }
     elementwise::cast(lower, &array, array.dtype.quotient())
@@ -151,16 +155,15 @@ fn floats(lower: &mut Lowerer<'_>, value: &Value) -> Flow<Array> {
 fn softmax(lower: &mut Lowerer<'_>, arguments: &Arguments, wants_logarithm: bool) -> Flow<Array> {
     let ([x], [axis]) = arguments.bind(lower, ["x"], ["axis"])?;
     let (array, keep) = (floats(lower, &x)?, Some(tag::boolean(Term::TRUE)));
-    let mut all = Arguments::new([x].into_iter().chain(axis.clone()));
-    all.keywords.extend(keep.clone().map(|keep| ("keepdims".into(), keep)));
-    let mut top = reduce::extreme(lower, &all, Op::Max)?;
-    if wants_logarithm {
-        top = elementwise::map(lower, &[&top], top.dtype, |c, x| {
-            c.select(c.is_finite(x[0]), x[0], c.num(0.0))
-        })?;
-    }
-    let original = convert::whole(lower, &all.positional[0])?;
-    let shifted = ufunc::apply(lower, "subtract", &[&original, &top])?;
+    let top = Reduction::new(lower, array.clone(), &axis, &keep)?.run(
+        lower,
+        array.dtype,
+        |c, lane| {
+            let top = formulas::extreme(c, Op::Max, lane, true);
+            if wants_logarithm { c.select(c.is_finite(top), top, c.num(0.0)) } else { top }
+        },
+    )?;
+    let shifted = ufunc::apply(lower, "subtract", &[&array, &top])?;
     let powers = ufunc::apply(lower, "exp", &[&shifted])?;
     let total = Reduction::new(lower, powers.clone(), &axis, &keep)?.sum(lower, array.dtype)?;
     if !wants_logarithm {

@@ -119,7 +119,6 @@ pub(crate) fn items(lower: &mut Lowerer<'_>, value: &Value) -> Flow<Option<Vec<V
     let Some(length) = length(lower, value)? else { return Ok(None) };
     let (ndarray, shape) = source(lower, value)?;
     if shape.len() == 1 {
-        // A loop reads each item only when its turn comes, so it would see later writes.
         let array = ndarray.read(lower)?;
         return Ok(Some(
             array.items.iter().map(|&it| super::array::scalar(array.dtype, it)).collect(),

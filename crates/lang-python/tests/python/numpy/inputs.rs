@@ -117,6 +117,8 @@ fn what_numpy_leaves_open_is_unknown() {
         "assert len(v[v > 0]) < 9",
         "assert np.all(v[v > 0] + v[v > 1] > 0)",
         "assert np.prod(v.T) > 0",
+"assert np.empty(2)[0] == 0",
+"np.array(v, float, copy=False)",
         "assert special.gammaln(x) > -1",
         "np.zeros((10**9, 10**9))",
     ] {
