@@ -82,7 +82,7 @@ macro_rules! shorthands {
 
 impl<'c> Calc<'_, '_, 'c> {
     shorthands!(apply Op: add Add(a, b) sub Sub(a, b) mul Mul(a, b) div Div(a, b) neg Neg(a)
-        abs Abs(a) sqrt Sqrt(a) square Square(a) copysign Copysign(a, b));
+        abs Abs(a) sqrt Sqrt(a) square Square(a) );
     shorthands!(maths Op: exp Exp(a) log Log(a) log1p Log1p(a));
     shorthands!(compare Comparison: lt Less(a, b) le LessEqual(a, b) eq Equal(a, b));
     shorthands!(test Test: is_nan IsNan(a) is_finite IsFinite(a));
@@ -275,6 +275,12 @@ impl<'c> Calc<'_, '_, 'c> {
             return x;
         }
         let sign = self.select(self.usually(), x, self.neg(x));
-        self.select(is_tie, self.copysign(self.num(0.0), sign), x)
+        self.select(is_tie, self.zero_like(sign), x)
+    }
+
+    /// A zero with the sign of `x`. The sign of NaN is not read, as a run would then be unknown.
+    pub fn zero_like(self, x: Term) -> Term {
+        let zero = self.num(0.0);
+        self.apply(Op::Copysign, &[zero, self.select(self.is_nan(x), zero, x)])
     }
 }

@@ -33,13 +33,13 @@ fn float_divmod(c: Calc, a: Term, b: Term, wants_quotient: bool) -> Term {
     // Either result may report an error of the quotient.
     let plain = c.div(a, b);
     if !wants_quotient {
-        return c.cases(&[(c.is_zero(left), c.copysign(zero, b)), (adjusts, c.add(left, b))], left);
+        return c.cases(&[(c.is_zero(left), c.zero_like(b)), (adjusts, c.add(left, b))], left);
     }
     let near = c.div(c.sub(a, left), b);
     let near = c.select(adjusts, c.sub(near, one), near);
     let floor = c.apply(Op::Floor, &[near]);
     let is_short = c.lt(c.num(0.5), c.sub(near, floor));
-    let signed_zero = c.copysign(zero, plain);
+    let signed_zero = c.zero_like(plain);
     c.cases(
         &[(c.is_zero(b), plain), (c.is_zero(near), signed_zero), (is_short, c.add(floor, one))],
         floor,
