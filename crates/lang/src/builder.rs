@@ -75,6 +75,8 @@ pub struct Builder<'c, T> {
     calls: Vec<Activation>,
     parameters: Vec<(String, Scalar, Term)>,
     steps: usize,
+    /// How many of the loops around this point are being written once for all their trips.
+    kept_loops: usize,
     stack_base: usize,
     cancel: &'c AtomicBool,
 }
@@ -92,6 +94,7 @@ impl<'c, T: Tag> Builder<'c, T> {
             calls: Vec::new(),
             parameters: Vec::new(),
             steps: 0,
+            kept_loops: 0,
             stack_base: stack_position(),
             cancel,
         }

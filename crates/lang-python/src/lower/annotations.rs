@@ -79,7 +79,7 @@ impl<'c> Lowerer<'c> {
         if path.matches(['.', '[']).count() > MAX_DEPTH {
             return Err(self.unknown("a type contains itself, or is nested too deeply"));
         }
-        if let Some(input) = numpy::describe(self, annotation)? {
+        if let Some(input) = numpy::describe(annotation) {
             return Ok(self.array_kind(input, path));
         }
         let (origin, arguments) = match annotation {

@@ -242,11 +242,7 @@ impl Lowerer<'_> {
             {
                 Ok(())
             }
-            _ => this.split_do(value, |this, value| {
-                let stored = numpy::store_attribute(this, object, name, value)?;
-                stored
-                    .ok_or_else(|| this.unmodelled_on(&format!("assigning to `{name}` of"), object))
-            }),
+            _ => Err(this.unmodelled_on(&format!("assigning to `{name}` of"), object)),
         })
     }
 

@@ -112,9 +112,19 @@ impl<'c> Loader<'c> {
             } else {
                 round + 1
             };
+            let is_general = definition.header.is_property
+                && sizes.chosen.iter().all(|(_, length)| *length == 1)
+                && draft.lower.numpy.is_elementwise();
             if drafts.iter().all(|other| other.layouts().ne(draft.layouts())) {
                 drafts.push(draft);
             }
+            if is_general {
+                return Ok(drafts);
+            }
+        }
+        for Draft { lower, .. } in drafts.iter_mut().filter(|it| !it.lower.sizes.chosen.is_empty())
+        {
+            lower.omit("other lengths were not checked".into());
         }
         Ok(drafts)
     }
@@ -136,9 +146,6 @@ impl<'c> Loader<'c> {
             vec![format!("The code runs in CPython {major}.{minor}."), AS_IMPORTED.into()];
         let mut omissions = Vec::new();
         for Draft { mut lower, arguments, outcome } in drafts {
-            if !lower.sizes.chosen.is_empty() {
-                lower.omit("other lengths were not checked".into());
-            }
             let finished =
                 lower.finish(&entry.header, outcome, self.workspace.request.results, program);
             entry.instances.push(Instance {

@@ -7,7 +7,7 @@ use super::names::is_listed;
 use super::{Lowerer, Tag, Value, tag};
 
 /// Each native type with its direct subclasses.
-const HIERARCHY: [(&str, &str); 12] = [
+const HIERARCHY: [(&str, &str); 13] = [
     ("BaseException", "Exception GeneratorExit KeyboardInterrupt SystemExit"),
     (
         "Exception",
@@ -22,6 +22,7 @@ const HIERARCHY: [(&str, &str); 12] = [
     ("NameError", "UnboundLocalError"),
     ("OSError", "FileNotFoundError PermissionError TimeoutError"),
     ("RuntimeError", "NotImplementedError RecursionError"),
+    ("TypeError", "UFuncTypeError"),
     ("ValueError", "AxisError LinAlgError StatisticsError UnicodeError"),
     (
         "Warning",

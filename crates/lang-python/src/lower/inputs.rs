@@ -143,6 +143,9 @@ impl Lowerer<'_> {
             }
             Kind::Tuple(items) => self.declare_items(Tag::Tuple, items.iter(), path),
             Kind::Sequence { tag, item, lengths: (least, most) } => {
+                if least < most {
+                    self.numpy.see_sequence();
+                }
                 let open = if least < most { self.length(LIST_LENGTH) } else { *least };
                 if least > most {
                     return Err(self.b.reject());

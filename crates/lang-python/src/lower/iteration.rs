@@ -86,8 +86,10 @@ impl<'c> Lowerer<'c> {
             Value::Atom(Tag::None) => Err(self.raise("TypeError")),
             _ if tag::is_number(iterable) => Err(self.misuse(iterable, Guess::List(1))),
             _ => {
-                let items = numpy::items(self, iterable)?;
-                items.map(tag::tuple).ok_or_else(|| self.unmodelled_on("iteration over", iterable))
+                let length = numpy::length(self, iterable)?;
+                length
+                    .map(|_| iterable.clone())
+                    .ok_or_else(|| self.unmodelled_on("iteration over", iterable))
             }
         }
     }
@@ -209,6 +211,7 @@ impl<'c> Lowerer<'c> {
     fn contents_now(&mut self, source: &Value) -> Hook {
         match source {
             Value::Record(Tag::View(view), parts) => self.view_items(*view, parts).map(Some),
+            Value::Reference(Tag::Numpy(_), _) => Ok(numpy::items(self, source)?.map(tag::tuple)),
             _ => Ok(self.as_sequence(source)),
         }
     }

@@ -30,7 +30,7 @@ use std::rc::Rc;
 use floatproof_lang::builder::Flow;
 
 pub(super) use self::index::{store_subscript, subscript};
-pub(super) use self::input::{Input, elements, make, result};
+pub(super) use self::input::{Input, describe, elements, make, result};
 pub(super) use self::members::{attribute, call_method, constant, is_instance};
 pub(super) use self::operators::{as_python, binary, compare, in_place, index, truth, unary};
 pub(super) use self::views::{items, length};
@@ -86,13 +86,16 @@ fn is_own(value: &Value) -> bool {
 /// What a `with` block can set.
 #[derive(Clone, Debug, Default)]
 pub(super) struct State {
-    /// Whether a `RuntimeWarning` is an exception.
-    pub warnings_fail: bool,
     modes: errors::Modes,
     watch: Rc<generic::Watch>,
 }
 
 impl State {
+    /// Records an input of open length that is no array.
+    pub fn see_sequence(&self) {
+        self.watch.give_up();
+    }
+
     /// After a property was lowered with every open length at 1: whether that instance and the
     /// empty one stand for all lengths.
     pub fn is_elementwise(&self) -> bool {
@@ -106,20 +109,6 @@ pub(super) fn call(lower: &mut Lowerer<'_>, path: &str, arguments: &Arguments) -
         Some(("scipy", name)) => scipy::call(lower, name, arguments),
         _ => operators::builtin(lower, path, arguments),
     }
-}
-
-/// The input that an evaluated annotation stands for.
-pub(super) fn describe(_: &mut Lowerer<'_>, annotation: &Value) -> Flow<Option<Input>> {
-    Ok(input::describe(annotation))
-}
-
-pub(super) fn store_attribute(
-    _: &mut Lowerer<'_>,
-    _: &Value,
-    _: &str,
-    _: &Value,
-) -> Flow<Option<()>> {
-    Ok(None)
 }
 
 /// The state within a `with` block of this context manager.

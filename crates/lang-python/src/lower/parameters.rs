@@ -150,7 +150,7 @@ impl<'c> Lowerer<'c> {
                     .collect::<Flow<_>>()?,
             ),
             Some(Guess::Array) => {
-                let input = numpy::describe(self, &tag::native("numpy.ndarray"))?;
+                let input = numpy::describe(&tag::native("numpy.ndarray"));
                 let input = input.ok_or_else(|| self.unmodelled("an array as an input"))?;
                 self.array_kind(input, path)
             }

@@ -6,4 +6,5 @@ mod language;
 mod loading;
 mod modules;
 mod numbers;
+mod numpy;
 mod programs;

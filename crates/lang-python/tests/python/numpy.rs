@@ -31,7 +31,10 @@ fn source(imports: &str, table: &str) -> String {
         match (line.strip_prefix("def"), line.rsplit_once("; ").unwrap_or(("pass", line))) {
             (Some(rest), _) => parameters = rest,
             (_, (steps, result)) => {
-                source += &format!("def line_{}{parameters}:\n    {steps}; return {result}\n", number + 1);
+                source += &format!(
+                    "def line_{}{parameters}:\n    {steps}; return {result}\n",
+                    number + 1
+                );
             }
         }
     }

@@ -42,7 +42,10 @@ pub(super) fn repeat<'c, F: Frontend<'c>>(this: &mut F, trip: Trip<'_, F>) -> Le
             _ => !is_counted || is_past(undecided, UNROLLED_WITH_EXITS),
         };
         if is_long && trips >= next_attempt {
-            if let Some(left) = keep(this, start, trip) {
+            this.builder().kept_loops += 1;
+            let kept = keep(this, start, trip);
+            this.builder().kept_loops -= 1;
+            if let Some(left) = kept {
                 return left;
             }
             next_attempt = trips + 1 + trips / 2;
@@ -63,6 +66,11 @@ struct Mark {
 }
 
 impl<T: Tag> Builder<'_, T> {
+    /// Whether what is lowered now may run many times.
+    pub fn is_in_kept_loop(&self) -> bool {
+        self.kept_loops > 0
+    }
+
     fn jump_counts(&self) -> Vec<usize> {
         self.targets.iter().map(|pending| pending.arrivals.len()).collect()
     }

@@ -6,8 +6,8 @@ use std::cell::RefCell;
 use floatproof_lang::builder::{Builder, Flow, Frontend, Term};
 use floatproof_num::{Comparison, Context, Format, Library, Op, Precision, Rounding, Test};
 
-use super::errors::Error;
-use super::{State, generic};
+use super::errors::{self, Error};
+use super::generic;
 use crate::dtype::{Dtype, Kind};
 use crate::lower::{Lowerer, Tag};
 
@@ -21,7 +21,8 @@ pub(super) enum Hazard {
 
 struct Sheet<'a, 'c> {
     b: RefCell<&'a mut Builder<'c, Tag>>,
-    state: &'a State,
+    /// For each error, whether it may end the run.
+    stops: [bool; 4],
     hazards: RefCell<Vec<(Hazard, Term)>>,
 }
 
@@ -41,8 +42,8 @@ pub(super) fn calculate<X>(
     is_generic: bool,
     work: impl FnOnce(Calc) -> X,
 ) -> Flow<X> {
-    let sheet =
-        Sheet { b: (&mut lower.b).into(), state: &lower.numpy, hazards: RefCell::default() };
+    let stops = errors::stops(lower);
+    let sheet = Sheet { b: (&mut lower.b).into(), stops, hazards: RefCell::default() };
     let result = work(Calc { sheet: &sheet, dtype, is_live: Term::TRUE });
     let mut hazards = sheet.hazards.into_inner();
     hazards.sort_by_key(|(hazard, _)| *hazard);
@@ -113,7 +114,7 @@ impl<'c> Calc<'_, '_, 'c> {
 
     /// Notes where NumPy may report an error, if that would end the run.
     pub fn report(self, error: Error, may_occur: impl FnOnce() -> Term) {
-        if self.sheet.state.stops_at(error) {
+        if self.sheet.stops[error as usize] {
             self.hazard(may_occur(), Hazard::Unknown(MAY_WARN));
         }
     }

@@ -24,17 +24,22 @@ pub(crate) enum Mode {
 /// What `errstate` has set for each [`Error`].
 pub(super) type Modes = [Option<Mode>; 4];
 
-impl State {
-    /// Whether an error may end the run.
-    pub(super) fn stops_at(&self, error: Error) -> bool {
-        let usual = if error == Error::Under { Mode::Ignore } else { Mode::Warn };
-        match self.modes[error as usize].unwrap_or(usual) {
-            Mode::Ignore => false,
-            Mode::Warn => self.warnings_fail,
-            Mode::Stop => true,
-        }
-    }
+/// Whether a warning may be an exception, by the user's setting.
+pub(super) fn warnings_fail(lower: &Lowerer<'_>) -> bool {
+    lower.environment().warnings_are_errors
+}
 
+/// For each [`Error`], whether it may end the run.
+pub(super) fn stops(lower: &Lowerer<'_>) -> [bool; 4] {
+    std::array::from_fn(|error| match lower.numpy.modes[error] {
+        None if error == Error::Under as usize => false,
+        None | Some(Mode::Warn) => warnings_fail(lower),
+        Some(Mode::Ignore) => false,
+        Some(Mode::Stop) => true,
+    })
+}
+
+impl State {
     pub(super) fn within(&self, inner: &Modes) -> Self {
         Self { modes: std::array::from_fn(|at| inner[at].or(self.modes[at])), ..self.clone() }
     }

@@ -72,7 +72,9 @@ pub(super) fn ask(lower: &Lowerer<'_>, answer: Term) {
         return;
     }
     let mut answers = watch.answers.borrow_mut();
-    if answers.iter().any(|&earlier| lower.b.known_truth(earlier) != Some(true)) {
+    // In a loop that is kept, a question may follow its own "no".
+    let is_open = |&earlier: &Term| lower.b.known_truth(earlier) != Some(true);
+    if lower.b.is_in_kept_loop() || answers.iter().any(is_open) {
         watch.give_up();
     }
     answers.push(answer);

@@ -6,7 +6,7 @@ use floatproof_num::{Comparison, Op};
 use super::array::{Array, OPEN_LENGTH};
 use super::calc::{Calc, calculate};
 use super::cast::{FLOAT16, FLOAT32, promote};
-use super::errors::Error;
+use super::errors::{self, Error};
 use super::{convert, elementwise, formulas, generic, shape, ufunc};
 use crate::dtype::{Dtype, Kind};
 use crate::lower::{Arguments, Lowerer, Value};
@@ -140,7 +140,7 @@ pub(super) fn mean_of(c: Calc, lane: &[Term]) -> Term {
 fn inexact(lower: &mut Lowerer<'_>, reduction: &Reduction, dtype: Option<Dtype>) -> Flow<Dtype> {
     let is_modelled = |dtype: &Dtype| dtype.kind == Kind::Float && *dtype != FLOAT16;
     if dtype.is_some_and(|it| !is_modelled(&it))
-        || (reduction.count() == 0 && lower.numpy.warnings_fail)
+        || (reduction.count() == 0 && errors::warnings_fail(lower))
     {
         return Err(lower.unknown("this mean is not modelled"));
     }
@@ -185,7 +185,7 @@ pub(super) fn variance(lower: &mut Lowerer<'_>, arguments: &Arguments) -> Flow<A
     let count = reduction.count() as f64;
     let freedom = (count - convert::integer_or(lower, &ddof, 0)? as f64).max(0.0);
     let dtype = reduction.array.dtype.quotient();
-    if dtype == FLOAT16 || (freedom == 0.0 && lower.numpy.warnings_fail) {
+    if dtype == FLOAT16 || (freedom == 0.0 && errors::warnings_fail(lower)) {
         return Err(lower.unknown("this variance is not modelled"));
     }
     reduction.run(lower, dtype, |c, lane| {

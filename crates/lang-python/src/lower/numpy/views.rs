@@ -124,6 +124,7 @@ pub(crate) fn items(lower: &mut Lowerer<'_>, value: &Value) -> Flow<Option<Vec<V
             array.items.iter().map(|&it| super::array::scalar(array.dtype, it)).collect(),
         ));
     }
+    lower.b.charge(length + shape::size(&shape) / 8)?;
     let size = shape::size(&shape[1..]);
     let row =
         |at: usize| ndarray.part(shape[1..].to_vec(), &Vec::from_iter(at * size..(at + 1) * size));

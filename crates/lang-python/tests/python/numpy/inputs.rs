@@ -21,7 +21,8 @@ fn lowered(environment: Environment, parameters: &str, body: &str) -> Entry {
     std::fs::write(&path, source).expect("the source is written");
     let load = move || {
         let (wanted, cancel) = (&|_: &_| true, &AtomicBool::new(false));
-        let request = Request { wanted, results: Results::Numbers, types: &[], overlays: &[], cancel };
+        let request =
+            Request { wanted, results: Results::Numbers, types: &[], overlays: &[], cancel };
         Project::new(environment).load(&path, &request).entries.remove(0)
     };
     let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
@@ -51,7 +52,7 @@ fn an_elementwise_property_stands_for_every_size() {
 fn the_empty_array_is_among_the_instances() {
     let entry = lowered(Environment::default(), "x: V", "assert np.any(x == x)");
     let labels: Vec<_> = entry.instances.iter().map(|instance| &instance.label[..]).collect();
-    assert_eq!((entry.coverage, &labels[..]), (Coverage::Complete, &["n = 1", "n = 0"][..]));
+    assert_eq!((entry.coverage, &labels[..]), (Coverage::Complete, &["n = 0", "n = 1"][..]));
 }
 
 /// Each holds for no element and for one, and fails for more.
@@ -78,20 +79,35 @@ fn a_near_miss_stands_only_for_its_sizes() {
         let entry = lowered(Environment::default(), "x: V", body);
         assert!(!entry.instances.is_empty() && entry.coverage != Coverage::Complete, "{body}");
     }
-    for other in ["Float32[np.ndarray, 'm']", "Float32[np.ndarray, '#n']", "Float32[np.ndarray, '1']"] {
-        assert!(!is_complete(&format!("x: V, y: {other}"), "assert np.all(x + y == y + x)"), "{other}");
+    for other in
+        ["Float32[np.ndarray, 'm']", "Float32[np.ndarray, '#n']", "Float32[np.ndarray, '1']"]
+    {
+        assert!(
+            !is_complete(&format!("x: V, y: {other}"), "assert np.all(x + y == y + x)"),
+            "{other}"
+        );
     }
     assert!(!is_complete("x: V, y: list[float]", "assert np.all(x == x) and len(y) < 2"));
 }
 
+#[test]
+fn a_question_in_a_loop_stands_only_for_its_sizes() {
+    let body = "k = hits = 0\nwhile k < m:\n    k += 1\n    hits += k > 1 and bool(np.any(x == k))\nassert hits < 2";
+    assert!(!is_complete("x: V, m: int", body));
+}
+
 fn obstacle(environment: Environment, body: &str) -> Option<String> {
-    lowered(environment, "x: float, v: Float32[np.ndarray, '2 2']", body).obstacle.map(|it| it.reason)
+    lowered(environment, "x: float, v: Float32[np.ndarray, '2 2']", body)
+        .obstacle
+        .map(|it| it.reason)
 }
 
 #[test]
 fn numpy_1_is_unknown_where_it_casts_by_value() {
     let old = || Environment { numpy: Some(Version(1, 26)), ..Environment::default() };
-    for expression in ["np.float32(x) * 0.5", "v * x", "v * np.float64(1)", "v + 100000", "v * 1e300"] {
+    for expression in
+        ["np.float32(x) * 0.5", "v * x", "v * np.float64(1)", "v + 100000", "v * 1e300"]
+    {
         let reason = obstacle(old(), &format!("assert np.all({expression} > v)"));
         assert!(reason.is_some_and(|it| it.contains("NumPy 1")), "{expression}");
     }
@@ -117,8 +133,8 @@ fn what_numpy_leaves_open_is_unknown() {
         "assert len(v[v > 0]) < 9",
         "assert np.all(v[v > 0] + v[v > 1] > 0)",
         "assert np.prod(v.T) > 0",
-"assert np.empty(2)[0] == 0",
-"np.array(v, float, copy=False)",
+        "assert np.empty(2)[0] == 0",
+        "np.array(v, float, copy=False)",
         "assert special.gammaln(x) > -1",
         "np.zeros((10**9, 10**9))",
     ] {
