@@ -44,8 +44,7 @@ pub struct Bounds {
 
 impl Bounds {
     pub fn settings(&self) -> bounds::Settings {
-        let mut settings = bounds::Settings::default();
-        settings.ranges = self.ranges.clone();
+        let mut settings = bounds::Settings { ranges: self.ranges.clone(), ..Default::default() };
         (settings.real_inputs, settings.explain) = (self.real_inputs, self.explain);
         let options = &mut settings.options;
         (options.samples, options.seed, options.effort) = (self.samples, self.seed, self.effort);

@@ -63,8 +63,7 @@ enum Mode {
 
 impl Prove {
     pub fn settings(&self) -> prove::Settings {
-        let mut settings = prove::Settings::default();
-        settings.ranges = self.ranges.clone();
+        let mut settings = prove::Settings { ranges: self.ranges.clone(), ..Default::default() };
         (settings.require_proof, settings.explain) = (self.require_proof, self.explain);
         settings.no_replay = self.no_replay;
         let options = &mut settings.options;
