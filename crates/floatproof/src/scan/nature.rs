@@ -106,7 +106,7 @@ fn singularity(runner: &mut Runner<'_>, point: &[f64]) -> Nature {
     }
 }
 
-pub fn is_round(point: &[f64]) -> bool {
+fn is_round(point: &[f64]) -> bool {
     point.iter().all(|&x| digits(x).min(digits_of_single(x)) <= ROUND_DIGITS)
 }
 

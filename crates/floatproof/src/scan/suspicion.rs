@@ -3,10 +3,11 @@
 use super::accuracy::Loss;
 use super::confidence::{Grounds, Standpoint};
 use super::fault::{Fault, Symptom};
-use super::nature::{Cover, Nature, classify, cover, is_round};
+use super::nature::{Cover, Nature, classify, cover};
 use super::oddity::Oddity;
 use super::runner::{End, Runner};
 use super::simplify::simplify;
+use super::subject::Role;
 use super::survey::{Sighting, is_alike};
 use crate::{Cause, Fix};
 
@@ -78,14 +79,15 @@ impl Suspicion {
         let is_silent = fault.end == End::NotFinite
             && matches!(nature, Nature::Removable(_) | Nature::Indeterminate);
         let oddity = Oddity::held_against(runner.subject, &point);
-        let (symptom, is_round) = (fault.symptom, is_round(&point));
+        let numbers = runner.subject.coordinates.iter().filter(|it| it.role != Role::Choice);
+        let (symptom, numbers) = (fault.symptom, numbers.count());
         let grounds = Grounds {
             nature,
             symptom,
             cover,
             oddity,
             is_silent,
-            is_round,
+            numbers,
             has_known_fix: false,
             standpoint,
         };
