@@ -114,7 +114,7 @@ impl Inputs {
         if foreign > 0 {
             let files = counted(foreign, "file");
             let message =
-                format!("left out {files} of Rust or C: only FPCore and Python are supported");
+                format!("left out {files} of Rust: only FPCore, Python and C are supported");
             let problem = Problem::in_file(folder, message);
             self.problems.push(Problem { severity: Severity::Warning, ..problem });
         }

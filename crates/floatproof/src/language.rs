@@ -1,5 +1,6 @@
 //! The one place where a file's language is chosen, and what each language must give.
 
+mod c;
 mod fpcore;
 mod python;
 
@@ -16,7 +17,7 @@ use crate::replay::{Fork, Replayer};
 use crate::unit::{EntryId, Unit};
 use crate::{InvalidOption, Problem, Shown, eval};
 
-const OTHER_LANGUAGES: [(&str, &str); 3] = [("rs", "Rust"), ("c", "C"), ("h", "C")];
+const OTHER_LANGUAGES: [(&str, &str); 1] = [("rs", "Rust")];
 
 /// How source files are read and run.
 #[derive(Clone, Debug, Default)]
@@ -24,6 +25,12 @@ const OTHER_LANGUAGES: [(&str, &str); 3] = [("rs", "Rust"), ("c", "C"), ("h", "C
 pub struct Setup {
     /// By default that of the active virtual environment, or else `python3`.
     pub python: Option<PathBuf>,
+    /// The C compiler for replays, and for files that no database lists. By default `cc`.
+    pub cc: Option<PathBuf>,
+    /// Flags for the C compiler, after those of the database.
+    pub c_flags: Vec<String>,
+    /// By default the nearest `compile_commands.json` above each file, or in a build folder there.
+    pub compile_commands: Option<PathBuf>,
     pub types: Vec<TypeChoice>,
     /// Text to read in place of what these files hold.
     pub overlays: Vec<(PathBuf, String)>,
@@ -127,16 +134,21 @@ pub(crate) type Call = (FunctionId, Vec<Value>);
 /// The front ends of one run, with what they share between its files.
 pub(crate) struct Languages {
     python: Arc<dyn Language>,
+    c: Arc<dyn Language>,
 }
 
 impl Languages {
     pub fn new(setup: &Setup) -> Self {
-        Self { python: Arc::new(python::Python::new(setup)) }
+        Self { python: Arc::new(python::Python::new(setup)), c: Arc::new(c::C::new(setup)) }
     }
 
     /// A file of no known language goes to FPCore, which says why it cannot be read.
     pub fn of(&self, path: &Path) -> Arc<dyn Language> {
-        if python::has_extension(path) { self.python.clone() } else { Arc::new(fpcore::Fpcore) }
+        match () {
+            () if python::has_extension(path) => self.python.clone(),
+            () if c::has_extension(path) => self.c.clone(),
+            () => Arc::new(fpcore::Fpcore),
+        }
     }
 
     /// Each is an error if the command is to run the user's code, and else a warning.
@@ -148,12 +160,18 @@ impl Languages {
 
 /// Whether a file is in a language that is supported.
 pub fn is_source(path: &Path) -> bool {
-    fpcore::has_extension(path) || python::has_extension(path)
+    fpcore::has_extension(path) || python::has_extension(path) || c::has_extension(path)
+}
+
+/// Whether a file's bytes hold the start of a property's name, or cannot be read.
+fn mentions_property(path: &Path) -> bool {
+    let mentions_one = |bytes: Vec<u8>| bytes.windows(5).any(|word| word == b"prop_");
+    crate::source::read(path).map_or(true, mentions_one)
 }
 
 /// Whether a folder holds others' code, which a walk leaves out even if git would not.
 pub(crate) fn is_foreign(folder: &Path) -> bool {
-    python::is_foreign(folder)
+    python::is_foreign(folder) || c::is_foreign(folder)
 }
 
 /// The name of a file's language, if it is known and not supported.

@@ -1,5 +1,6 @@
 //! Runs the user's code with its language's own tools.
 
+mod compiled;
 mod process;
 mod sample;
 mod trial;
@@ -10,6 +11,7 @@ use std::time::Duration;
 
 use floatproof_ir::{FailureKind, FunctionId, Value};
 
+pub(crate) use self::compiled::{Compiled, Job, Toolchain};
 pub use self::process::Fork;
 pub(crate) use self::process::{Process, Silence};
 pub(crate) use self::sample::Sampled;

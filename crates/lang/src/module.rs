@@ -79,7 +79,8 @@ pub struct Instance {
     /// Such as `n = 3`; empty if there was nothing to choose.
     pub label: String,
     pub arguments: Vec<Argument>,
-    /// Only with [`Results::Whole`], and if some run returns.
+    /// `None` for a property, or if no run returns. With [`Results::Numbers`], only the positions
+    /// of its numbers hold.
     pub result: Option<Layout>,
 }
 

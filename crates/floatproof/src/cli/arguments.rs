@@ -116,6 +116,21 @@ pub struct Reading {
     /// The Python interpreter [default: the active virtual environment's, or else python3]
     #[arg(long, value_name = "PATH")]
     python: Option<PathBuf>,
+    /// The C compiler for replays, and for files that no database lists [default: cc]
+    #[arg(long, value_name = "PATH")]
+    cc: Option<PathBuf>,
+    /// Look for C headers in this folder too; may be repeated
+    #[arg(short = 'I', value_name = "DIR")]
+    include: Vec<String>,
+    /// Define a C macro; may be repeated
+    #[arg(short = 'D', value_name = "NAME[=VALUE]")]
+    define: Vec<String>,
+    /// Another flag of the C build, as in --cflag=-march=native; may be repeated
+    #[arg(long = "cflag", value_name = "FLAG", allow_hyphen_values = true)]
+    c_flags: Vec<String>,
+    /// The C build's compilation database [default: the nearest compile_commands.json]
+    #[arg(long, value_name = "FILE")]
+    compile_commands: Option<PathBuf>,
     /// Give a type to a parameter, named as `x` or `FUNCTION.x`; may be repeated
     #[arg(long = "type", value_name = "NAME=TYPE")]
     types: Vec<TypeChoice>,
@@ -124,6 +139,12 @@ pub struct Reading {
 impl Reading {
     pub fn setup(&self, mut setup: Setup) -> Setup {
         setup.python = self.python.clone().or(setup.python);
+        setup.cc = self.cc.clone().or(setup.cc);
+        setup.compile_commands = self.compile_commands.clone().or(setup.compile_commands);
+        for (flag, operands) in [("-I", &self.include), ("-D", &self.define)] {
+            setup.c_flags.extend(operands.iter().flat_map(|it| [flag.into(), it.clone()]));
+        }
+        setup.c_flags.extend_from_slice(&self.c_flags);
         setup.types.extend_from_slice(&self.types);
         setup
     }

@@ -47,7 +47,8 @@ impl<'t> Reader<'t> {
     fn part(&mut self, depth: usize) -> Option<(Option<&'t str>, Written<'t>)> {
         match self.value(depth)? {
             Written::Word(name) | Written::Quoted(name) if self.take(&[':', '=']).is_some() => {
-                Some((Some(name), self.value(depth)?))
+                // C puts a dot before the name of a member.
+                Some((Some(name.strip_prefix('.').unwrap_or(name)), self.value(depth)?))
             }
             value => Some((None, value)),
         }

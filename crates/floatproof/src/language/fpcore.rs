@@ -81,9 +81,9 @@ fn read(path: &Path) -> Result<String, Diagnostic> {
     let refuse = |message| about_the_file(Severity::Unsupported, message);
     if path.exists() && !has_extension(path) {
         return Err(refuse(match super::unsupported(path) {
-            Some(language) => format!("{language} is not supported: only FPCore and Python are"),
+            Some(language) => format!("{language} is not supported: only FPCore, Python and C are"),
             None => {
-                "cannot tell the language: a source file's name ends in `.fpcore` or `.py`".into()
+                "cannot tell the language: a source file's name ends in `.fpcore`, `.py`, `.c` or `.h`".into()
             }
         }));
     }

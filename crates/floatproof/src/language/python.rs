@@ -17,7 +17,7 @@ use self::interpreter::Interpreter;
 use super::{Language, Loaded, Notation};
 use crate::replay::{Fork, Replayer};
 use crate::unit::Unit;
-use crate::{Problem, Setup, source};
+use crate::{Problem, Setup};
 
 /// Folders of installed or generated code, which a walk leaves out.
 const FOREIGN_FOLDERS: [&str; 8] = [
@@ -83,8 +83,7 @@ impl Language for Python {
     }
 
     fn may_hold_property(&self, path: &Path) -> bool {
-        let mentions_one = |bytes: Vec<u8>| bytes.windows(5).any(|word| word == b"prop_");
-        source::read(path).map_or(true, mentions_one)
+        super::mentions_property(path)
     }
 
     fn notation(&self) -> &'static dyn Notation {

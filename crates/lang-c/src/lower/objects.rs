@@ -168,6 +168,7 @@ impl<'c> Lowerer<'c> {
             return Ok(cell);
         }
         let cell = self.before(|this| {
+            this.at(frame.unit, variable.extent);
             let value = match () {
                 () if ty.is_volatile => this.filled(ty, false)?,
                 () if ty.is_const => match &variable.initializer {

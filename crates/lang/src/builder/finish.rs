@@ -94,11 +94,17 @@ fn conclude<T: Tag>(builder: &mut Builder<'_, T>, value: &Value<T>) -> Flow<()> 
     builder.split(value, each).map(drop)
 }
 
+/// A lone truth value stays one.
 fn numbers<T: Tag>(builder: &mut Builder<'_, T>, value: &Value<T>) -> Flow<Returned> {
-    if let Some(term) = value.term() {
-        return Ok(Returned { scalars: vec![term], ..Returned::default() });
-    }
-    Spreader::run(builder, value, Results::Numbers).map(|it| Returned { layout: None, ..it })
+    let Value::Scalar(tag, term) = value else {
+        return Spreader::run(builder, value, Results::Numbers);
+    };
+    let (type_name, position) = (tag.name(), 0);
+    let layout = match builder.is_truth(*term) {
+        true => Layout::Truth { type_name, position },
+        false => Layout::Number { type_name, position },
+    };
+    Ok(Returned { scalars: vec![*term], is_tensor: false, layout: Some(layout) })
 }
 
 /// Copies the scalars of a value to the variables of the result.

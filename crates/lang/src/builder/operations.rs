@@ -113,6 +113,17 @@ impl<T: Tag> Builder<'_, T> {
 
     /// Compares exact values, whatever their formats.
     pub fn compare(&mut self, comparison: Comparison, a: Term, b: Term) -> Term {
+        // A truth value that was made a number, as C makes them all, becomes one again.
+        if let (Operation::Select, &[holds, yes, no]) =
+            (&self.terms[a].operation, &self.terms[a].operands[..])
+            && [yes, no, b].iter().all(|&term| self.known(term).is_some())
+        {
+            match [yes, no].map(|side| self.compare(comparison, side, b)) {
+                [Term::TRUE, Term::FALSE] => return holds,
+                [Term::FALSE, Term::TRUE] => return self.not(holds),
+                _ => {}
+            }
+        }
         match self.known(a).zip(self.known(b)).and_then(|(a, b)| a.compare(b).ok()) {
             Some(order) => Term::truth(comparison.holds(order)),
             None => self.compute(Operation::Compare(comparison), &[a, b], Sort::Truth),
