@@ -15,7 +15,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::frames::{Context, Frame, Kind};
 use super::steps::{Action, Outline};
 use super::workspace::Source;
-use super::{Lowerer, Tag, Value};
+use super::{Lowerer, Tag, Value, natives};
 
 /// The point at which a module has been imported.
 pub(super) const END: usize = usize::MAX;
@@ -89,11 +89,9 @@ pub(super) enum Nature {
 impl<'c> Lowerer<'c> {
     pub(super) fn global_or_builtin(&mut self, name: &'c str) -> Flow<Value> {
         let source = self.context.frame.source.clone();
-        let value = match self.global(&source, name)? {
-            None if self.context.frame.kind == Kind::Annotation => {
-                self.for_type_checkers(&source, name)?
-            }
-            value => value,
+        let value = match self.context.frame.kind {
+            Kind::Annotation => self.in_annotation(&source, name)?,
+            _ => self.global(&source, name)?,
         };
         self.or_else(value.unwrap_or(Value::Unset), |this| this.builtin(name))
     }
@@ -199,6 +197,25 @@ impl<'c> Lowerer<'c> {
             }
         }
         Ok(None)
+    }
+
+    /// An annotation only picks inputs. So where a statement may have bound any name, it is read
+    /// as a person would, and a property that cannot be lowered can still be sampled.
+    fn in_annotation(&mut self, source: &Rc<Source<'c>>, name: &str) -> Flow<Option<Value>> {
+        match self.beforehand(Frame::of_module(source), |this| this.global(source, name)) {
+            Ok(Some(value)) => Ok(Some(value)),
+            Ok(None) => self.for_type_checkers(source, name),
+            Err(obstacle) if source.outline.open.is_empty() => Err(self.blocked(obstacle)),
+            Err(obstacle) => {
+                let value = self.for_type_checkers(source, name)?;
+                if value.is_some() {
+                    self.omit(format!("`{name}` may mean something else in the annotations"));
+                } else if source.outline.binders.contains_key(name) || !natives::is_builtin(name) {
+                    return Err(self.blocked(obstacle));
+                }
+                Ok(value)
+            }
+        }
     }
 
     /// What an import under `if TYPE_CHECKING:` would bind.

@@ -105,3 +105,15 @@ fn a_syntax_error_is_a_diagnostic() {
     let module = load("def f(:\n    pass").0;
     assert_eq!((module.diagnostics.len(), module.entries.len()), (1, 0));
 }
+
+#[test]
+fn a_hidden_property_still_has_inputs() {
+    for hider in ["globals().update(X=1)", "from nowhere import *"] {
+        let loaded = load(&format!(
+            "from typing import Annotated\nfrom annotated_types import Ge\n\
+             def prop_f(x: Annotated[float, Ge(2)], v: tuple[int, bool]): assert x > 0\n{hider}"
+        ));
+        assert_eq!(loaded.parameters("prop_f"), ["x v[0] v[1]"], "{hider}");
+        assert!(loaded.entry("prop_f").obstacle.is_some(), "{hider}");
+    }
+}
