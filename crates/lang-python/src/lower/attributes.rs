@@ -3,9 +3,10 @@
 use floatproof_lang::builder::{Cell, Flow, Frontend, Left};
 
 use super::classes::{field, with_field};
+use super::functions::Syntax;
 use super::guesses::Guess;
 use super::names::is_listed;
-use super::{Arguments, Hook, Lowerer, Tag, Value, natives, numbers, numpy, tag};
+use super::{Arguments, Hook, Lowerer, Tag, Value, exceptions, natives, numbers, numpy, tag};
 
 /// The public attributes of each builtin type, in any version, and some special ones.
 const ATTRIBUTES: [(&str, &str); 7] = [
@@ -42,6 +43,11 @@ impl Lowerer<'_> {
             {
                 Ok(tag::string(path.rsplit('.').next().unwrap_or_default()))
             }
+            Value::Atom(Tag::Native(path))
+                if name == "__init__" && exceptions::named(path).is_some() =>
+            {
+                Ok(tag::native("exception.init"))
+            }
             Value::Atom(Tag::Native(path)) => {
                 let is_probe = this.globals.is_importing() || this.context.frame.base.is_none();
                 let is_tried = is_probe && this.may_catch("AttributeError")?;
@@ -51,6 +57,14 @@ impl Lowerer<'_> {
             Value::Atom(Tag::Class(class)) => this.attribute_of_class(class.index, name),
             Value::Record(Tag::Super, parts) => this.super_attribute(&parts[0], &parts[1], name),
             Value::Record(Tag::Function(_), _) if name == "__name__" => Ok(Value::Atom(Tag::Text)),
+            Value::Record(Tag::Function(_), _)
+                if name == "__doc__"
+                    && this.globals.is_importing()
+                    && this.is_documented(value) =>
+            {
+                this.trust("Python keeps docstrings, as it does without `-OO`.");
+                Ok(Value::Atom(Tag::Text))
+            }
             Value::Record(Tag::Range | Tag::Slice, parts) => {
                 let at = ["start", "stop", "step"].iter().position(|it| *it == name);
                 at.map(|at| parts[at].clone()).ok_or_else(|| this.no_attribute(value, name))
@@ -58,6 +72,14 @@ impl Lowerer<'_> {
             Value::Record(Tag::Made(_), _) => this.made_attribute(value, name),
             _ => this.native_attribute(value, name),
         })
+    }
+
+    fn is_documented(&mut self, function: &Value) -> bool {
+        let Some(Syntax::Def(def)) = self.code_of(function).map(|code| code.syntax) else {
+            return false;
+        };
+        let first = def.body.first().and_then(|it| it.as_expr_stmt());
+        first.is_some_and(|it| it.value.is_string_literal_expr())
     }
 
     fn native_attribute(&mut self, value: &Value, name: &str) -> Flow<Value> {
@@ -235,6 +257,10 @@ impl Lowerer<'_> {
                 let value = this.only(value)?;
                 this.set_class_attribute(class.index, name, value);
                 Ok(())
+            }
+            // A docstring is read back as a string.
+            _ if name == "__doc__" && !tag::is_string(value) && this.is_documented(object) => {
+                Err(this.unmodelled("replacing a docstring with what is no string"))
             }
             // Reading it back is unknown.
             Value::Record(Tag::Function(_), _)

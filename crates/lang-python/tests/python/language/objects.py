@@ -163,3 +163,25 @@ class Level(enum.IntEnum):
 def enumerations(mode: Mode, level: Level, k: int):
     facts = mode.sign(), mode.name, mode == 1, {Mode.ALSO_UP: 5}.get(mode), list(Mode)
     return facts, level * 2, level == 3, bool(level), Mode(k)
+
+
+class TooLow(Exception):
+    def __init__(self, value):
+        Exception.__init__(self, "too low")
+        self.value = value
+
+
+class Documented:
+    def half(self, x: float):
+        """Halves."""
+        return x / 2
+
+
+Documented.half.__doc__ = "Note: " + Documented.half.__doc__
+
+
+def explicit_base_and_docstring(x: float):
+    try:
+        raise TooLow(Documented().half(x))
+    except TooLow as error:
+        return error.value
