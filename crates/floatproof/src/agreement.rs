@@ -93,8 +93,8 @@ fn tally(batch: &Batch, unit: &Unit, entry: EntryId, count: usize) -> Tally {
     tally
 }
 
-/// The numbers of a result, with `None` for one whose digits are not followed; or the failure.
-type Ending = Result<Vec<Option<f64>>, FailureKind>;
+/// The numbers of a result, or the failure.
+type Ending = Result<Vec<f64>, FailureKind>;
 
 impl Tally {
     /// The inputs whose runs end, with their endings.
@@ -137,9 +137,7 @@ impl Tally {
         match (ours, theirs) {
             (Ok(ours), Outcome::Returned(theirs)) if ours.len() == theirs.len() => {
                 let all = |test: fn(f64, f64) -> bool| {
-                    ours.iter()
-                        .zip(theirs)
-                        .all(|(x, &y)| x.is_none_or(|x| is_same(x, y) || test(x, y)))
+                    ours.iter().zip(theirs).all(|(&x, &y)| is_same(x, y) || test(x, y))
                 };
                 if all(is_same) {
                     self.identical += 1;
@@ -182,11 +180,10 @@ fn may_vary(unit: &Unit, id: FunctionId) -> bool {
 }
 
 /// As a replay lists them: a complex number is two, and an integer is its nearest finite float.
-fn numbers(datum: &Datum<'_>) -> Vec<Option<f64>> {
+fn numbers(datum: &Datum<'_>) -> Vec<f64> {
     match datum {
-        Datum::Plain { type_name: "complex", .. } => vec![None; 2],
         Datum::Plain { value: Value::Number(number), .. } => {
-            vec![Some(number.as_f64().unwrap_or_else(|| number.to_f64().clamp(f64::MIN, f64::MAX)))]
+            vec![number.as_f64().unwrap_or_else(|| number.to_f64().clamp(f64::MIN, f64::MAX))]
         }
         Datum::Plain { .. } | Datum::Fixed(_) => Vec::new(),
         Datum::Sequence { items, .. } => items.iter().flat_map(numbers).collect(),

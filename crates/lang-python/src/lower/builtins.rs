@@ -5,7 +5,7 @@ use floatproof_num::Comparison;
 use ruff_python_ast::{CmpOp, Operator, UnaryOp};
 
 use super::iteration::Producer;
-use super::{Arguments, Hook, Lowerer, Tag, Value, tag};
+use super::{Arguments, Hook, Lowerer, Tag, Value, numbers, tag};
 
 /// The functions of `operator` for what an expression can write.
 const OPERATORS: [(&str, Operator); 11] = [
@@ -214,6 +214,7 @@ impl Lowerer<'_> {
             }
             Value::Unset
             | Value::Scalar(..)
+            | Value::Record(Tag::Number(numbers::Tag::Complex), _)
             | Value::Record(Tag::Tuple | Tag::Named(_) | Tag::Function(_), _) => Ok(value.clone()),
             Value::Atom(Tag::None | Tag::Str(_) | Tag::Member(_) | Tag::Class(_)) => {
                 Ok(value.clone())

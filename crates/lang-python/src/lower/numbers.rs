@@ -1,6 +1,7 @@
 //! Python's numbers, and the functions on them.
 
 mod closeness;
+mod complex;
 mod constants;
 mod convert;
 mod counting;
@@ -19,8 +20,11 @@ use floatproof_lang::builder::{Flow, Frontend, Operand, Term};
 use floatproof_num::{Comparison, Context, Library, Op, Test};
 use ruff_python_ast::Operator;
 
+use self::complex::Complex;
+pub(super) use self::complex::result;
 pub(super) use self::constants::constant;
 pub(super) use self::operators::{binary, unary};
+use super::services::term_of;
 use super::tag::{boolean, float, int, method, tuple};
 use super::{Arguments, Hook, Lowerer, Tag as Type, Value};
 use crate::Version;
@@ -30,7 +34,7 @@ const INTEGER: Context = Context::INTEGER;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Tag {
-    /// A complex number, whose digits are not followed. Its term is NaN, as it is no finite real.
+    /// The real and the imaginary part.
     Complex,
     /// What `pytest.approx` gives: the expected value, `rel`, `abs` and `nan_ok`.
     Approx,
@@ -55,7 +59,7 @@ enum Number {
     Bool(Term),
     Int(Term),
     Float(Term),
-    Complex,
+    Complex(Complex),
 }
 
 impl Number {
@@ -64,8 +68,7 @@ impl Number {
             Value::Scalar(Type::Bool, term) => Some(Self::Bool(*term)),
             Value::Scalar(Type::Int, term) => Some(Self::Int(*term)),
             Value::Scalar(Type::Float, term) => Some(Self::Float(*term)),
-            Value::Scalar(Type::Number(Tag::Complex), _) => Some(Self::Complex),
-            _ => None,
+            _ => Complex::of(value).map(Self::Complex),
         }
     }
 
@@ -74,7 +77,7 @@ impl Number {
         match self {
             Self::Bool(holds) => Some(lower.in_integers(holds.select(1.0, 0.0))),
             Self::Int(term) => Some(term),
-            Self::Float(_) | Self::Complex => None,
+            Self::Float(_) | Self::Complex(_) => None,
         }
     }
 
@@ -83,8 +86,6 @@ impl Number {
         if let Self::Float(term) = self { Some(term) } else { self.whole(lower) }
     }
 }
-
-const DIGITS_OF_COMPLEX: &str = "the digits of a complex number are not modelled";
 
 impl Lowerer<'_> {
     fn in_floats(&mut self, expression: impl Operand) -> Term {
@@ -129,15 +130,6 @@ impl Lowerer<'_> {
     fn is_since(&self, minor: u8) -> bool {
         self.environment().python >= Version(3, minor)
     }
-
-    fn complex(&mut self) -> Value {
-        Value::Scalar(Type::Number(Tag::Complex), self.in_floats(f64::NAN))
-    }
-}
-
-/// The term of a value that every path has made a scalar of one type.
-fn term_of(value: &Value) -> Term {
-    value.term().expect("a scalar")
 }
 
 pub(super) fn compare(
@@ -151,10 +143,7 @@ pub(super) fn compare(
     };
     match x.real(lower).zip(y.real(lower)) {
         Some((x, y)) => Ok(Some(boolean(lower.b.compare(comparison, x, y)))),
-        None if matches!(comparison, Comparison::Equal | Comparison::NotEqual) => {
-            Err(lower.unknown(DIGITS_OF_COMPLEX))
-        }
-        None => Err(lower.raise("TypeError")),
+        None => complex::compare(lower, comparison, [x, y]).map(Some),
     }
 }
 
@@ -162,7 +151,7 @@ pub(super) fn truth(lower: &mut Lowerer<'_>, value: &Value) -> Flow<Option<Term>
     match Number::of(value) {
         Some(Number::Bool(holds)) => Ok(Some(holds)),
         Some(Number::Int(x) | Number::Float(x)) => Ok(Some(lower.in_floats(x.differs(0.0)))),
-        Some(Number::Complex) => Err(lower.unknown(DIGITS_OF_COMPLEX)),
+        Some(Number::Complex(z)) => Ok(Some(lower.in_floats(!z.is_zero()))),
         None if value.tag() == Some(&Type::Number(Tag::Approx)) => {
             Err(lower.raise("AssertionError"))
         }
@@ -181,7 +170,7 @@ pub(super) fn call(lower: &mut Lowerer<'_>, path: &str, arguments: &Arguments) -
         "float" => convert::float_of,
         "int" => convert::int_of,
         "bool" => convert::bool_of,
-        "complex" => convert::complex_of,
+        "complex" => complex::make,
         "abs" => operators::abs,
         "divmod" => operators::divmod,
         "pow" => power::pow,
@@ -192,10 +181,13 @@ pub(super) fn call(lower: &mut Lowerer<'_>, path: &str, arguments: &Arguments) -
         "pytest.approx" => closeness::approx,
         "statistics.NormalDist" => statistics::normal_dist,
         "statistics.fmean" => statistics::fmean,
+        "statistics.mean" => statistics::mean,
         _ => {
-            return path
-                .strip_prefix("math.")
-                .map_or(Ok(None), |it| math::call(lower, it, arguments));
+            return match path.split_once('.') {
+                Some(("math", name)) => math::call(lower, name, arguments),
+                Some(("cmath", name)) => complex::call(lower, name, arguments),
+                _ => Ok(None),
+            };
         }
     };
     function(lower, arguments).map(Some)
@@ -204,11 +196,12 @@ pub(super) fn call(lower: &mut Lowerer<'_>, path: &str, arguments: &Arguments) -
 pub(super) fn attribute(lower: &mut Lowerer<'_>, value: &Value, name: &str) -> Hook {
     let Some(number) = Number::of(value) else { return statistics::attribute(lower, value, name) };
     Ok(match (number, name) {
-        (Number::Complex, "real" | "imag") => return Err(lower.unknown(DIGITS_OF_COMPLEX)),
+        (Number::Complex(z), "real") => Some(float(z.re)),
+        (Number::Complex(z), "imag") => Some(float(z.im)),
         (Number::Float(_), "real") => Some(value.clone()),
         (Number::Float(_), "imag") => Some(float(lower.in_floats(0.0))),
         (Number::Float(_), "is_integer") | (_, "conjugate") => Some(method(value, name)),
-        (Number::Float(_) | Number::Complex, _) => None,
+        (Number::Float(_) | Number::Complex(_), _) => None,
         (_, "real" | "numerator") => number.whole(lower).map(int),
         (_, "imag") => Some(lower.integer(0)),
         (_, "denominator") => Some(lower.integer(1)),
@@ -232,6 +225,7 @@ pub(super) fn call_method(
         (Number::Float(x), _, "is_integer") => {
             Some(boolean(lower.in_floats(x.test(Test::IsFinite) & x.apply(Op::Floor).equals(x))))
         }
+        (Number::Complex(z), _, "conjugate") => Some(Complex::new(lower, z.re, -z.im).value()),
         (_, whole, "conjugate") => Some(whole.map_or(receiver.clone(), int)),
         (_, Some(_), "is_integer") => Some(boolean(Term::TRUE)),
         (_, Some(n), "bit_length") => Some(int(counting::bit_length(lower, n))),
@@ -253,7 +247,7 @@ pub(super) fn is_instance(value: &Value, path: &str) -> Option<bool> {
         Some(Number::Bool(_)) => (&["bool", "int"], 0),
         Some(Number::Int(_)) => (&["int"], 0),
         Some(Number::Float(_)) => (&["float"], 2),
-        Some(Number::Complex) => (&["complex"], 3),
+        Some(Number::Complex(_)) => (&["complex"], 3),
         None if convert::is_no_number(value) => (&[], TOWER.len()),
         None => return None,
     };
@@ -279,7 +273,7 @@ pub(super) fn widen(
     };
     let converts = matches!(value, Value::Choice(_))
         && operators::takes_floats(op)
-        && are_all(value, |it| !matches!(it, None | Some(Number::Complex)))
+        && are_all(value, |it| !matches!(it, None | Some(Number::Complex(_))))
         && are_all(other, |it| matches!(it, Some(Number::Float(_))));
     if converts { lower.as_float(value).map(float) } else { Ok(value.clone()) }
 }

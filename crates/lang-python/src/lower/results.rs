@@ -2,7 +2,7 @@
 
 use floatproof_lang::builder::{Flow, Frontend, Tag as _};
 
-use super::{Lowerer, Tag, Value, numpy, tag};
+use super::{Lowerer, Tag, Value, numbers, numpy, tag};
 
 /// How deeply a result may nest, which one that contains itself does without end.
 const MAX_DEPTH: usize = 32;
@@ -39,7 +39,9 @@ impl Lowerer<'_> {
             return Err(self.unknown("its result contains itself, or is nested too deeply"));
         }
         self.split(value, |this, value| {
-            if let Some(plain) = numpy::result(this, value)? {
+            if let Some(plain) =
+                numpy::result(this, value)?.or_else(|| numbers::result(this, value))
+            {
                 return Ok(plain);
             }
             let parts = |this: &mut Self| {
@@ -57,6 +59,7 @@ impl Lowerer<'_> {
                     | Tag::Text
                     | Tag::Member(_)
                     | Tag::Class(_)
+                    | Tag::Exception(..)
                     | Tag::NotImplemented,
                 ) => Ok(value.clone()),
                 Value::Reference(Tag::List | Tag::Dict | Tag::Instance(_), cell) => {

@@ -28,7 +28,7 @@ fn functions(expressions: &str) -> String {
         format!("def f{number}({parameters}):\n    return {}\n", expression.trim())
     };
     let all = expressions.split(';').filter(|it| !it.trim().is_empty());
-    let imports = ["math", "statistics", "sys", "pytest"].into_iter();
+    let imports = ["cmath", "math", "statistics", "sys", "pytest"].into_iter();
     let imports = imports.filter(|name| expressions.contains(name));
     imports.map(|name| format!("import {name}\n")).chain(all.enumerate().map(function)).collect()
 }
@@ -81,6 +81,39 @@ fn complex_powers() {
     let templates = "$ + y; n * $; $ / y; -$; $ < y; $ // 2; float($); int($); round($);
         math.sqrt($); math.floor($); max($, 0); isinstance($, float); complex(y, n) - $";
     check(&each("(x**0.5)", templates));
+}
+
+#[test]
+fn complex_arithmetic() {
+    let (z, w) = ("complex(x, y)", "complex(z, w)");
+    let operands = format!("{z} $ {w}; {z} $ z; n $ {z}; {z} $ 2j");
+    check_mostly(&each("+ - * / == !=", &operands));
+    check_mostly(&each(
+        "abs bool - complex cmath.isnan cmath.isinf cmath.isfinite",
+        &format!("$({z})"),
+    ));
+    check(&format!(
+        "complex({z}, {w}); complex(z, {z}); complex(); {z}.conjugate(); {z}.real; {z}.imag"
+    ));
+    check_mostly(&format!("cmath.sqrt({z}); cmath.sqrt(x); cmath.sqrt(-4); cmath.pi"));
+}
+
+#[test]
+fn powers_of_complex_numbers() {
+    if ENVIRONMENT.python < Version(3, 14) {
+        check_mostly(&each(
+            "0 1 2 -1 -3 100 101 0.5 -1.75 k z",
+            "complex(x, y) ** $; (x**0.3) ** $",
+        ));
+    }
+    if ENVIRONMENT.python < Version(3, 12) {
+        check_mostly("complex(x, y) ** complex(z, w); x ** 1j; 2 ** x**0.5; 0 ** complex(x, y)");
+    }
+}
+
+#[test]
+fn exact_means() {
+    check_mostly("statistics.mean([x]); statistics.mean((x, y, 0.1)); statistics.mean([])");
 }
 
 #[test]

@@ -102,7 +102,7 @@ impl Tolerance<'_> {
         // Versions of pytest differ on booleans.
         let is_number = |lower: &Lowerer<'_>, value: &Value| {
             value.term().is_some_and(|term| !lower.b.is_truth(term))
-                && !matches!(Number::of(value), Some(Number::Complex))
+                && !matches!(Number::of(value), Some(Number::Complex(_)))
         };
         if is_number(lower, expected) && is_no_number(actual) {
             return Ok(boolean(Term::FALSE));

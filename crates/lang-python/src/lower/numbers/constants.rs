@@ -10,8 +10,8 @@ use crate::lower::{Hook, Lowerer};
 pub(in crate::lower) fn constant(lower: &mut Lowerer<'_>, path: &str) -> Hook {
     let mut named = |constant| lower.b.literal(Literal::Constant(constant), FLOAT);
     let value = match path {
-        "math.pi" => named(Constant::Pi)?.into(),
-        "math.e" => named(Constant::E)?.into(),
+        "math.pi" | "cmath.pi" => named(Constant::Pi)?.into(),
+        "math.e" | "cmath.e" => named(Constant::E)?.into(),
         "math.tau" => named(Constant::Pi)? * 2.0,
         "math.inf" => f64::INFINITY.into(),
         "math.nan" => f64::NAN.into(),

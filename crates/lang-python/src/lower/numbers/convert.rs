@@ -52,7 +52,7 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn not_a_number(&mut self, value: &Value) -> Left {
-        if is_no_number(value) || matches!(Number::of(value), Some(Number::Complex)) {
+        if is_no_number(value) || matches!(Number::of(value), Some(Number::Complex(_))) {
             return self.raise("TypeError");
         }
         self.unknown("this value is not modelled as a number")
@@ -90,18 +90,6 @@ pub(super) fn int_of(lower: &mut Lowerer<'_>, arguments: &Arguments) -> Flow<Val
         Some(literal) => lower.b.literal(literal, INTEGER).map(int),
         None => Err(lower.raise("ValueError")),
     }
-}
-
-pub(super) fn complex_of(lower: &mut Lowerer<'_>, arguments: &Arguments) -> Flow<Value> {
-    let ([], parts) = arguments.bind(lower, [], ["real", "imag"])?;
-    for part in parts.iter().flatten() {
-        match Number::of(part) {
-            Some(Number::Complex) => {}
-            Some(_) => drop(lower.as_float(part)?),
-            None => return Err(lower.unknown("`complex` is modelled only on numbers")),
-        }
-    }
-    Ok(lower.complex())
 }
 
 /// The text of a string, without outer spaces and the underscores that stand between digits.

@@ -5,7 +5,7 @@ use floatproof_num::Op;
 use ruff_python_ast::{Operator, UnaryOp};
 
 use super::convert::dispatch;
-use super::{DIGITS_OF_COMPLEX, Number, Type, power};
+use super::{Complex, Number, Type, complex, power};
 use crate::lower::tag::{boolean, float, int, tuple};
 use crate::lower::{Arguments, Hook, Lowerer, Value};
 
@@ -30,7 +30,7 @@ pub(in crate::lower) fn binary(
         return Ok(Some(boolean(lower.in_floats(holds))));
     }
     let result = match (x, y) {
-        (Number::Complex, _) | (_, Number::Complex) => with_complex(lower, op, a, b),
+        (Number::Complex(_), _) | (_, Number::Complex(_)) => complex::binary(lower, op, a, b),
         _ => match x.whole(lower).zip(y.whole(lower)) {
             Some((x, y)) => on_integers(lower, op, x, y),
             None if !takes_floats(op) => Err(lower.raise("TypeError")),
@@ -126,23 +126,6 @@ fn floor_quotient(lower: &mut Lowerer<'_>, x: Term, y: Term) -> Flow<Term> {
     Ok(lower.in_floats(quotient.equals(0.0).select(x / y * 0.0, nearest)))
 }
 
-/// A sum, a product and a quotient by a real are complex whatever their digits, and cannot fail.
-fn with_complex(lower: &mut Lowerer<'_>, op: Operator, a: &Value, b: &Value) -> Flow<Value> {
-    if !takes_floats(op) || matches!(op, Operator::FloorDiv | Operator::Mod) {
-        return Err(lower.raise("TypeError"));
-    }
-    let mut real = |value| match Number::of(value) {
-        Some(Number::Complex) => Ok(None),
-        _ => lower.as_float(value).map(Some),
-    };
-    match (op, real(a)?, real(b)?) {
-        (Operator::Div, _, Some(y)) => lower.raise_where(y.equals(0.0), "ZeroDivisionError")?,
-        (Operator::Div | Operator::Pow, ..) => return Err(lower.unknown(DIGITS_OF_COMPLEX)),
-        _ => {}
-    }
-    Ok(lower.complex())
-}
-
 /// `not` never comes here.
 pub(in crate::lower) fn unary(lower: &mut Lowerer<'_>, op: UnaryOp, a: &Value) -> Hook {
     let Some(number) = Number::of(a) else { return Ok(None) };
@@ -152,18 +135,18 @@ pub(in crate::lower) fn unary(lower: &mut Lowerer<'_>, op: UnaryOp, a: &Value) -
         (_, Some(n), _) => int(n),
         (UnaryOp::Invert, ..) => return Err(lower.raise("TypeError")),
         (UnaryOp::USub, _, Number::Float(x)) => float(lower.in_floats(-x)),
+        (UnaryOp::USub, _, Number::Complex(z)) => Complex::new(lower, -z.re, -z.im).value(),
         _ => a.clone(),
     }))
 }
 
 pub(super) fn abs(lower: &mut Lowerer<'_>, arguments: &Arguments) -> Flow<Value> {
     let ([value], []) = arguments.bind(lower, [""], [])?;
-    let size = dispatch(lower, (&value, "__abs__", &[]), |lower, number| {
-        match (number, number.whole(lower)) {
-            (_, Some(n)) => Ok(int(lower.in_integers(n.apply(Op::Abs)))),
-            (Number::Float(x), _) => Ok(float(lower.in_floats(x.apply(Op::Abs)))),
-            _ => Err(lower.unknown(DIGITS_OF_COMPLEX)),
-        }
+    let size = dispatch(lower, (&value, "__abs__", &[]), |lower, number| match number {
+        Number::Bool(holds) => Ok(int(lower.in_integers(holds.select(1.0, 0.0)))),
+        Number::Int(n) => Ok(int(lower.in_integers(n.apply(Op::Abs)))),
+        Number::Float(x) => Ok(float(lower.in_floats(x.apply(Op::Abs)))),
+        Number::Complex(z) => complex::abs(lower, z).map(float),
     });
     size?.ok_or_else(|| lower.not_a_number(&value))
 }

@@ -4,7 +4,7 @@ use floatproof_lang::builder::{Expression, Flow, Frontend, Operand, Term};
 use floatproof_num::{Op, Test};
 use ruff_python_ast::Operator;
 
-use super::{Number, Type};
+use super::{Number, Type, complex};
 use crate::lower::tag::{float, int, is_none};
 use crate::lower::{Arguments, Lowerer, Value};
 
@@ -30,9 +30,9 @@ pub(super) fn of_floats(lower: &mut Lowerer<'_>, x: Term, y: Term, is_whole: boo
             return checked(lower, x, y).map(float);
         }
         // A complex power overflows just where its modulus does.
-        let modulus = lower.in_floats(-x);
-        checked(lower, modulus, y)?;
-        Ok(lower.complex())
+        let size = lower.in_floats(-x);
+        let modulus = checked(lower, size, y)?;
+        Ok(complex::of_negative(lower, modulus, y).value())
     })
 }
 

@@ -3,7 +3,7 @@
 use std::f64::consts::{SQRT_2, TAU};
 
 use floatproof_lang::builder::{Flow, Operand, Term};
-use floatproof_num::Op;
+use floatproof_num::{Context, Op, Test};
 
 use super::math::of_one;
 use super::power::math_pow;
@@ -20,6 +20,24 @@ pub(super) fn fmean(lower: &mut Lowerer<'_>, arguments: &Arguments) -> Flow<Valu
     })
 }
 
+/// The module adds and divides fractions, so the mean is rounded once.
+pub(super) fn mean(lower: &mut Lowerer<'_>, arguments: &Arguments) -> Flow<Value> {
+    const REASON: &str = "`statistics.mean` is modelled only on finite floats";
+    let ([data], []) = arguments.bind(lower, ["data"], [])?;
+    lower.with_items(&data, |lower, items| {
+        lower.raise_if(Term::truth(items.is_empty()), "StatisticsError")?;
+        let mut total = lower.in_floats(0.0);
+        for item in items {
+            let Some(Number::Float(x)) = Number::of(item) else {
+                return Err(lower.unknown(REASON));
+            };
+            lower.unknown_unless(x.test(Test::IsFinite), REASON)?;
+            total = lower.b.evaluate(Context::REAL, total + x);
+        }
+        Ok(float(lower.in_floats(total / items.len() as f64)))
+    })
+}
+
 pub(super) fn normal_dist(lower: &mut Lowerer<'_>, arguments: &Arguments) -> Flow<Value> {
     let ([], [mean, deviation]) = arguments.bind(lower, [], ["mu", "sigma"])?;
     let [mean, deviation] =
@@ -32,7 +50,7 @@ pub(super) fn normal_dist(lower: &mut Lowerer<'_>, arguments: &Arguments) -> Flo
 /// Other types would bring their own arithmetic into the formulas.
 fn operand(lower: &mut Lowerer<'_>, value: &Value) -> Flow<Term> {
     match Number::of(value) {
-        None | Some(Number::Complex) => {
+        None | Some(Number::Complex(_)) => {
             Err(lower.unknown("`NormalDist` is modelled on Python's own real numbers"))
         }
         _ => lower.as_float(value),

@@ -154,7 +154,7 @@ pub(super) fn sumprod(lower: &mut Lowerer<'_>, arguments: &Arguments) -> Flow<Va
     let (left, right) = (lower.items(&left)?, lower.items(&right)?);
     let pairs = || left.iter().zip(&right);
     let is = |tag: Type| move |value: &Value| value.tag() == Some(&tag);
-    let is_real = |it| !matches!(Number::of(it), None | Some(Number::Complex));
+    let is_real = |it| !matches!(Number::of(it), None | Some(Number::Complex(_)));
     let total = if pairs().all(|(a, b)| is(Type::Int)(a) && is(Type::Int)(b)) {
         let mut total = lower.b.integer(0);
         pairs().for_each(|(a, b)| total = lower.in_integers(total + term_of(a) * term_of(b)));

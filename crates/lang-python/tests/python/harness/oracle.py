@@ -26,7 +26,7 @@ def words(value):
             "]",
         ]
     if isinstance(value, complex):
-        return ["complex", "nan"]
+        return ["{", "imag", *words(value.imag), "real", *words(value.real), "}"]
     if "float" in name:
         return [name, repr(float(value))]
     if isinstance(value, int) or is_numpy:
