@@ -203,6 +203,8 @@ impl<'c> Lowerer<'c> {
         let outcome = self.invoke(definition, values).and_then(|result| self.plain(&result, 0));
         if let Some(name) = self.patched_name() {
             self.b.at(span).disown(format!("`{name}` may be changed by another module"));
+        } else if let Some(name) = self.stale_name() {
+            self.b.at(span).disown(format!("`{name}` is changed indirectly during an import"));
         }
         Ok(Draft { lower: self, arguments, outcome })
     }

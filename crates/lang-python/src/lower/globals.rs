@@ -5,6 +5,7 @@
 //! unknown just what it may bind or change.
 
 mod changes;
+mod rehearsal;
 
 use std::rc::Rc;
 
@@ -12,6 +13,7 @@ use floatproof_lang::Obstacle;
 use floatproof_lang::builder::{Cell, Flow, Frontend, Left};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+pub(super) use self::rehearsal::Change;
 use super::frames::{Context, Frame, Kind};
 use super::steps::{Action, Outline};
 use super::workspace::Source;
@@ -25,6 +27,8 @@ pub(super) struct Globals<'c> {
     /// By module and step. `None` while it is running.
     runs: FxHashMap<(usize, usize), Option<Ran<'c>>>,
     running: Vec<Running<'c>>,
+    /// The module and step of each of the builder's definitions.
+    definitions: FxHashMap<usize, (usize, usize)>,
     /// By module, name and the step before which it is read.
     values: FxHashMap<(usize, &'c str, usize), (Value, bool)>,
     /// The modules whose code has been looked at.
@@ -37,8 +41,8 @@ pub(super) struct Globals<'c> {
 
 impl<'c> Globals<'c> {
     pub fn new(entry: &Rc<Source<'c>>) -> Self {
-        let (runs, running, values, taken, searching) = Default::default();
-        Self { runs, running, values, touched: vec![entry.clone()], taken, searching }
+        let (runs, running, definitions, values, taken, searching) = Default::default();
+        Self { runs, running, definitions, values, touched: vec![entry.clone()], taken, searching }
     }
 
     pub fn is_importing(&self) -> bool {
@@ -264,6 +268,7 @@ impl<'c> Lowerer<'c> {
         }
         self.globals.runs.insert(key, None);
         let outcome = self.beforehand(Frame::of_module(source), |this| {
+            this.globals.definitions.extend(this.b.definition().map(|id| (id, key)));
             let binds = source.outline.steps[step].binds.iter();
             let variables = binds.map(|&name| (name, this.variable(false))).collect();
             this.globals.running.push(Running {

@@ -37,6 +37,7 @@ pub(super) struct Names<'c> {
     pub defines_wild: bool,
     /// Whether it turns warnings into exceptions.
     pub is_strict: bool,
+    pub defines_strict: bool,
 }
 
 /// A change to an object, such as `root.a[k].b = x` or `root.a.append(x)`.
@@ -143,6 +144,7 @@ impl<'c> Names<'c> {
         );
         self.has_nonlocal |= inner.has_nonlocal;
         self.defines_wild |= inner.defines_wild || inner.is_wild;
+        self.defines_strict |= inner.defines_strict || inner.is_strict;
         if !is_function {
             self.calls.extend(inner.calls);
             self.is_wild |= inner.is_wild;

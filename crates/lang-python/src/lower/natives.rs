@@ -122,6 +122,9 @@ impl Lowerer<'_> {
             }
             "__debug__" => Ok(tag::boolean(Term::TRUE)),
             "__name__" => Ok(tag::string(&self.context.frame.source.file.plan.module)),
+            _ if self.globals.touched.iter().any(|it| it.outline.patches_builtin(name)) => {
+                Err(self.unknown(format!("a module replaces the builtin `{name}`")))
+            }
             _ if is_builtin(name) => Ok(tag::native(name)),
             _ if name.starts_with("__")
                 || ["Error", "Warning", "Group", "Iteration"]

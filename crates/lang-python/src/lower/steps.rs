@@ -73,7 +73,10 @@ impl<'c> Outline<'c> {
             outline.note_calls(position, names, &imports);
             outline.note_changes(position, names, &imports);
         }
-        outline.spread_wildness(&all);
+        for step in outline.callers(&all, |names| names.defines_wild) {
+            outline.steps[step].is_wild = true;
+        }
+        outline.is_strict |= !outline.callers(&all, |names| names.defines_strict).is_empty();
         let is_open = |step: &Step<'_>| step.has_star || step.is_wild;
         outline.open = (0..all.len()).filter(|&at| is_open(&outline.steps[at])).collect();
         outline
@@ -86,6 +89,11 @@ impl<'c> Outline<'c> {
         all.sort_unstable_by(|a, b| b.cmp(a));
         all.dedup();
         all
+    }
+
+    pub fn patches_builtin(&self, name: &str) -> bool {
+        ["builtins", "__builtins__"].iter().any(|it| self.changes_abroad.contains(it))
+            && [name, "*"].iter().any(|it| self.rebinds_abroad.contains(it))
     }
 
     fn flatten(
@@ -171,8 +179,18 @@ impl<'c> Outline<'c> {
             if let Some(name) = self.abroad(change.root, imports).filter(|_| change.root != "cls") {
                 self.changes_abroad.extend(path().chain([name]));
                 self.rebinds_abroad.extend(path().next_back().filter(|_| change.is_rebinding));
+            } else if change.is_rebinding && self.may_be_alias(change.root) {
+                self.rebinds_abroad.extend(path().next_back().filter(|&name| name != "*"));
             }
         }
+    }
+
+    /// Whether a global may be another name for a module.
+    fn may_be_alias(&self, name: &str) -> bool {
+        self.binders.get(name).into_iter().flatten().any(|&at| match self.steps[at].action {
+            Action::Run(Stmt::Assign(it)) => chain(&it.value).is_some(),
+            action => matches!(action, Action::Run(Stmt::For(_))),
+        })
     }
 
     /// The name that a global has in the module which it may come from.
@@ -198,19 +216,21 @@ impl<'c> Outline<'c> {
         }
     }
 
-    /// A step is wild too if it may call a function that is.
-    fn spread_wildness(&mut self, all: &[Names<'c>]) {
-        let mut is_seen: Vec<bool> = all.iter().map(|names| names.defines_wild).collect();
+    /// The steps that may call a function which some steps define.
+    fn callers(&self, all: &[Names<'c>], defines: fn(&Names<'c>) -> bool) -> Vec<usize> {
+        let (mut is_seen, mut callers): (Vec<_>, _) =
+            (all.iter().map(defines).collect(), Vec::new());
         let mut pending: Vec<usize> = (0..all.len()).filter(|&at| is_seen[at]).collect();
         while let Some(position) = pending.pop() {
             let readers = all[position].bound.iter().filter_map(|name| self.readers.get(name));
             for &reader in readers.flatten() {
-                self.steps[reader].is_wild |= self.steps[reader].has_effect;
+                callers.extend(self.steps[reader].has_effect.then_some(reader));
                 if !std::mem::replace(&mut is_seen[reader], true) {
                     pending.push(reader);
                 }
             }
         }
+        callers
     }
 }
 

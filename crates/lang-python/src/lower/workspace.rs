@@ -10,6 +10,7 @@ use ruff_python_ast::{Expr, StmtClassDef};
 use rustc_hash::FxHashMap;
 
 use super::functions::Code;
+use super::globals::Change;
 use super::names::Names;
 use super::steps::Outline;
 use crate::project::{File, Origin, Resolved};
@@ -98,6 +99,8 @@ pub(super) struct Workspace<'c> {
     pub codes: RefCell<Vec<Rc<Code<'c>>>>,
     /// By the address of its syntax.
     pub code_at: RefCell<FxHashMap<usize, Rc<Code<'c>>>>,
+    /// For each module that has been rehearsed, what its steps change.
+    pub changes: RefCell<FxHashMap<usize, Rc<[Change]>>>,
     /// What the body of each class binds, by the address of its syntax.
     classes: RefCell<FxHashMap<usize, Rc<Names<'c>>>>,
     units: RefCell<Vec<Rc<Unit<'c>>>>,
@@ -122,6 +125,7 @@ impl<'c> Workspace<'c> {
             sources: RefCell::default(),
             codes: RefCell::default(),
             code_at: RefCell::default(),
+            changes: RefCell::default(),
             classes: RefCell::default(),
             units: RefCell::default(),
             found: RefCell::default(),

@@ -1,6 +1,6 @@
 //! Which definition of a global made each cell, and who changes it afterwards.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::code::Statement;
 use super::{Builder, Cell, Tag};
@@ -9,6 +9,8 @@ use super::{Builder, Cell, Tag};
 pub(super) struct Globals {
     makers: FxHashMap<Cell, usize>,
     count: usize,
+    /// Each definition that has changed a cell, with the other one that made it.
+    changes: FxHashSet<(usize, usize)>,
     /// The innermost definition that is being lowered.
     current: Option<Definition>,
     are_sealed: bool,
@@ -53,9 +55,22 @@ impl<T: Tag> Builder<'_, T> {
         self.globals.current.is_some_and(|definition| definition.has_changed_another)
     }
 
+    /// A number for the definition that is being hoisted.
+    pub fn definition(&self) -> Option<usize> {
+        self.globals.current.map(|definition| definition.id)
+    }
+
+    /// Each definition that has changed a cell, even if it then failed, and the one that made it.
+    pub fn changes_between_definitions(&self) -> impl Iterator<Item = (usize, usize)> {
+        self.globals.changes.iter().copied()
+    }
+
     pub(super) fn note_store(&mut self, cell: Cell) {
         match (self.globals.makers.get(&cell), &mut self.globals.current) {
-            (Some(&maker), Some(current)) => current.has_changed_another |= maker != current.id,
+            (Some(&maker), Some(current)) if maker != current.id => {
+                current.has_changed_another = true;
+                self.globals.changes.insert((current.id, maker));
+            }
             (Some(_), None) if self.globals.are_sealed => {
                 let reason = "it changes an object that outlives the call";
                 self.code.push(Statement::Unknown(reason.into(), self.span));
