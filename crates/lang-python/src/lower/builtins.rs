@@ -123,10 +123,11 @@ impl Lowerer<'_> {
             ("super", [_, _]) => Value::record(Tag::Super, arguments.to_vec()),
             ("hypothesis.assume" | "floatproof.assume", [condition]) => {
                 let holds = self.truth(condition)?;
-                self.guard(holds, |this| this.b.reject())?;
+                let fails = self.b.not(holds);
+                self.when(fails, Self::reject)?;
                 tag::boolean(Term::TRUE)
             }
-            ("hypothesis.reject", []) => return Err(self.b.reject()),
+            ("hypothesis.reject", []) => self.reject().map(|()| tag::none())?,
             ("hypothesis.note" | "hypothesis.event", [_]) => tag::none(),
             ("pytest.fail", [] | [_]) => self.b.assert(Term::FALSE).map(|()| tag::none())?,
             ("platform.python_implementation", []) => tag::string("CPython"),
@@ -143,6 +144,14 @@ impl Lowerer<'_> {
             }
         };
         Ok(Some(result))
+    }
+
+    /// An input is rejected by an exception, which the code may catch.
+    fn reject(&mut self) -> Flow<()> {
+        if self.may_catch("Exception")? {
+            return Err(self.unmodelled("an `assume` whose exception is caught"));
+        }
+        Err(self.b.reject())
     }
 
     fn call_operator(&mut self, name: &str, arguments: &[Value]) -> Hook {

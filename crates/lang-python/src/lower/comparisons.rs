@@ -37,10 +37,15 @@ fn is_closed(value: &Value) -> bool {
 impl Lowerer<'_> {
     pub(super) fn truth(&mut self, value: &Value) -> Flow<Term> {
         self.split_term(value, |this, value| {
-            for name in ["__bool__", "__len__"] {
-                if let Some(answer) = this.special(value, name, [])? {
-                    return this.truth(&answer);
-                }
+            if let Some(answer) = this.special(value, "__bool__", [])? {
+                return this.split_term(&answer, |this, answer| match answer {
+                    Value::Scalar(Tag::Bool, holds) => Ok(*holds),
+                    _ => Err(this.unmodelled_on("a `__bool__` that gives", answer)),
+                });
+            }
+            if this.class_attribute(value, "__len__").is_some() {
+                let length = this.length_of(value)?;
+                return this.truth(&tag::int(length));
             }
             let value = &this.unwrapped(value);
             match value.tag() {

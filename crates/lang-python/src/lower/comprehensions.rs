@@ -5,7 +5,7 @@ use ruff_python_ast::{self as ast, Expr};
 
 use super::frames::Kind;
 use super::functions::Syntax;
-use super::iteration::Producer;
+use super::iteration::{FRESH, Producer};
 use super::names::Names;
 use super::{Lowerer, Tag, Value, tag};
 
@@ -35,9 +35,11 @@ impl<'c> Lowerer<'c> {
         let first = self.expression(&it.generators[0].iter)?;
         let values = tag::tuple([self.iterator(&first)?]);
         let function = self.closure(Syntax::Generator(it))?;
-        // With one clause, all its state is that of the iterator which it draws on.
+        // With one clause, all its state is that of the iterator which it draws on, unless its
+        // items share its variables.
+        let is_closure = it.elt.is_lambda_expr() || it.elt.is_generator_expr();
         Ok(match it.generators[..] {
-            [_] => Value::record(Tag::Iterator(Producer::Expression), [function, values]),
+            [_] if !is_closure => self.producer(Producer::Expression, [function, values], FRESH),
             _ => self.generator(&function, values),
         })
     }

@@ -3,7 +3,7 @@
 use floatproof_lang::builder::{Flow, Frontend};
 use ruff_python_ast::{self as ast, ConversionFlag, FStringPart, InterpolatedStringElement};
 
-use super::{Arguments, Lowerer, Tag, Value, tag};
+use super::{Arguments, Hook, Lowerer, Tag, Value, tag};
 
 const TEXT: Value = Value::Atom(Tag::Text);
 const TRUST: &str = "Printing, logging and warning have no effect, and a message can be written.";
@@ -62,7 +62,9 @@ impl<'c> Lowerer<'c> {
         self.split(value, |this, value| match (value, this.known_integer(value)) {
             (Value::Atom(Tag::Str(_)), _) => Ok(value.clone()),
             (_, Some(known)) => Ok(tag::string(&known.to_string())),
-            _ => this.special(value, "__str__", [])?.map_or_else(|| this.represented(value), Ok),
+            _ => {
+                this.text_from(value, "__str__", None)?.map_or_else(|| this.represented(value), Ok)
+            }
         })
     }
 
@@ -75,8 +77,17 @@ impl<'c> Lowerer<'c> {
             ) {
                 this.trust_output();
             }
-            Ok(this.special(value, "__repr__", [])?.unwrap_or(TEXT))
+            Ok(this.text_from(value, "__repr__", None)?.unwrap_or(TEXT))
         })
+    }
+
+    /// Calls a special method that must give a string.
+    fn text_from(&mut self, value: &Value, name: &str, spec: Option<Value>) -> Hook {
+        let text = self.special(value, name, spec)?;
+        if text.iter().flat_map(|it| self.b.alternatives(it)).any(|it| !tag::is_string(&it)) {
+            return Err(self.unmodelled(format_args!("a `{name}` that may give no string")));
+        }
+        Ok(text)
     }
 
     pub(super) fn trust_output(&mut self) {
@@ -86,7 +97,7 @@ impl<'c> Lowerer<'c> {
     /// What `format` gives.
     pub(super) fn formatted(&mut self, value: &Value, spec: &Value) -> Flow<Value> {
         self.split(value, |this, value| {
-            if let Some(text) = this.special(value, "__format__", [spec.clone()])? {
+            if let Some(text) = this.text_from(value, "__format__", Some(spec.clone()))? {
                 return Ok(text);
             }
             let text =
@@ -146,15 +157,17 @@ impl<'c> Lowerer<'c> {
     pub(super) fn percent_format(&mut self, template: &Value, values: &Value) -> Flow<Value> {
         let template =
             tag::as_str(template).ok_or_else(|| self.unknown("a format depends on the inputs"))?;
-        let mut values = if values.tag() == Some(&Tag::Tuple) {
+        let mut values = if matches!(values.tag(), Some(Tag::Tuple | Tag::Named(_))) {
             values.parts()
         } else {
             std::slice::from_ref(values)
         }
         .iter();
         for field in template.replace("%%", "").split('%').skip(1) {
-            let letter =
-                field.trim_start_matches(|it: char| it.is_ascii_digit() || "+- #.".contains(it));
+            let is_digit = |it: char| it.is_ascii_digit();
+            let rest =
+                field.trim_start_matches(['+', '-', ' ', '#', '0']).trim_start_matches(is_digit);
+            let letter = rest.strip_prefix('.').map_or(rest, |it| it.trim_start_matches(is_digit));
             let value = values.next().ok_or_else(|| self.unmodelled("`%` with too few values"))?;
             let is_number = self.b.alternatives(value).iter().all(|it| it.term().is_some());
             match letter.chars().next() {

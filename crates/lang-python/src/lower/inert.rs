@@ -19,6 +19,21 @@ const LOG_METHODS: &str =
 const CACHING: &str =
     "A cached function gives the same for arguments that compare equal, such as 0.0 and -0.0.";
 
+/// Whether a function of `logging`, or a method of a logger, takes these arguments.
+fn is_logged(name: &str, arguments: &Arguments) -> bool {
+    let is_option = |key| is_listed("exc_info extra stack_info stacklevel", key);
+    let has_options = arguments.keywords.iter().all(|(key, _)| is_option(key));
+    match (name, &arguments.positional[..]) {
+        ("basicConfig", []) => true,
+        ("addHandler" | "setLevel", [_]) => arguments.keywords.is_empty(),
+        ("log", [level, _, ..]) => {
+            has_options && matches!(level.tag(), Some(Tag::Int | Tag::Native(_)))
+        }
+        ("critical" | "debug" | "error" | "exception" | "info" | "warning", [_, ..]) => has_options,
+        _ => false,
+    }
+}
+
 impl Lowerer<'_> {
     pub(super) fn call_inert(&mut self, path: &str, arguments: &Arguments) -> Hook {
         let is_plain = arguments.keywords.is_empty();
@@ -28,24 +43,19 @@ impl Lowerer<'_> {
             {
                 return Ok(None);
             }
-            ("print", values) => {
-                let is_standard =
-                    |file| matches!(tag::as_native(file), Some("sys.stdout" | "sys.stderr"));
-                if !arguments.keyword("file").is_none_or(is_standard) {
-                    return Err(self.unmodelled("printing to a file"));
-                }
-                values.iter().try_for_each(|value| self.shown(value).map(drop))?;
-                self.output()
-            }
+            ("print", _) => self.print(arguments)?,
             ("warnings.warn", _) if self.globals.touched.iter().all(|it| !it.outline.is_strict) => {
-                self.output()
+                self.warn(arguments)?
+            }
+            ("warnings.catch_warnings", _) if arguments.keyword("action").is_some() => {
+                return Ok(None);
             }
             ("warnings.simplefilter" | "warnings.filterwarnings", [action, ..])
                 if tag::as_str(action).is_some_and(|it| it != "error") =>
             {
                 tag::none()
             }
-            _ if path.strip_prefix("logging.").is_some_and(|name| is_listed(LOG_METHODS, name)) => {
+            _ if path.strip_prefix("logging.").is_some_and(|name| is_logged(name, arguments)) => {
                 self.output()
             }
             ("functools._identity", [value])
@@ -73,6 +83,40 @@ impl Lowerer<'_> {
             }
         };
         Ok(Some(result))
+    }
+
+    fn print(&mut self, arguments: &Arguments) -> Flow<Value> {
+        for (name, value) in &arguments.keywords {
+            let fits = match &**name {
+                "file" => matches!(tag::as_native(value), Some("sys.stdout" | "sys.stderr")),
+                "sep" | "end" => self
+                    .b
+                    .alternatives(value)
+                    .iter()
+                    .all(|it| tag::is_string(it) || tag::is_none(it)),
+                name => name == "flush",
+            };
+            if !fits {
+                return Err(self.unmodelled(format_args!("`print` with this `{name}`")));
+            }
+        }
+        arguments.positional.iter().try_for_each(|value| self.shown(value).map(drop))?;
+        Ok(self.output())
+    }
+
+    fn warn(&mut self, arguments: &Arguments) -> Flow<Value> {
+        let ([_], [category, _]) = arguments.bind(self, ["message"], ["category", "stacklevel"])?;
+        let is_warning = |path: &str| {
+            exceptions::named(path).is_some_and(|it| exceptions::descends(it, "Warning"))
+        };
+        let fits = category.is_none_or(|category| match category.tag() {
+            Some(Tag::Native(path)) => path.ends_with("Warning"),
+            Some(Tag::Class(class)) => {
+                self.classes[class.index].natives.iter().any(|base| is_warning(base))
+            }
+            _ => tag::is_none(&category),
+        });
+        if fits { Ok(self.output()) } else { Err(self.unmodelled("this category of warning")) }
     }
 
     fn output(&mut self) -> Value {
@@ -110,6 +154,9 @@ impl Lowerer<'_> {
             .iter()
             .chain(keywords)
             .try_for_each(|value| self.require_hashable(value))?;
+        if self.nature(function)? == super::globals::Nature::Mutable {
+            return Err(self.unmodelled("a cached function that holds objects which can change"));
+        }
         self.trust(CACHING);
         let result = self.call_value(function, arguments)?;
         self.split(&result, |this, result| match this.nature(result)? {
@@ -123,7 +170,7 @@ impl Lowerer<'_> {
     pub(super) fn made_attribute(&mut self, value: &Value, name: &str) -> Flow<Value> {
         match (tag::as_made(value).expect("a made object").0, name) {
             ("logging.getLogger", _) if is_listed(LOG_METHODS, name) => {
-                Ok(tag::native("logging.log"))
+                Ok(tag::native(&format!("logging.{name}")))
             }
             ("property", "setter" | "deleter") => Ok(tag::method(value, name)),
             ("hypothesis.given", "hypothesis") => Ok(value.clone()),

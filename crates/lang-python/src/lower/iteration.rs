@@ -21,14 +21,15 @@ pub(crate) enum Producer {
     Count,
     /// Iterators. If it is strict, they must end together.
     Zip { is_strict: bool },
-    /// A function, and the values of its parameters: a generator expression with one clause.
+    /// A generator expression with one clause: a function, the values of its parameters, and a
+    /// variable with one of the marks below. It stays fresh unless it raises.
     Expression,
-    /// The same, and a variable with one of the marks below.
+    /// The same, for any other generator.
     Generator,
 }
 
-const FRESH: Value = Value::Atom(Tag::Mark(0));
-const STARTED: Value = Value::Atom(Tag::Mark(1));
+pub(super) const FRESH: Value = Value::Atom(Tag::Mark(0));
+pub(super) const STARTED: Value = Value::Atom(Tag::Mark(1));
 const FINISHED: Value = Value::Atom(Tag::Mark(2));
 
 impl<'c> Lowerer<'c> {
@@ -127,7 +128,15 @@ impl<'c> Lowerer<'c> {
     ) -> Flow<()> {
         match (producer, parts) {
             (Producer::Cursor, [source, Value::Reference(_, position)]) => {
-                self.split_do(source, |this, source| this.walk(source, *position, each))
+                self.split_do(source, |this, source| {
+                    this.walk(source, *position, each)?;
+                    // It stays exhausted, even if the list grows.
+                    if source.tag() == Some(&Tag::List) {
+                        let beyond = this.integer(i32::MAX.into());
+                        this.b.store(*position, beyond);
+                    }
+                    Ok(())
+                })
             }
             (Producer::Count, [step, Value::Reference(_, next)]) => {
                 let trip = |this: &mut Self, _| {
@@ -139,19 +148,22 @@ impl<'c> Lowerer<'c> {
                 self.repeat(trip).map(drop)
             }
             (Producer::Zip { is_strict }, _) => self.zip(parts, is_strict, each),
-            (Producer::Expression, [function, values]) => self.resume(function, values, each),
-            (Producer::Generator, [function, values, Value::Reference(_, state)]) => {
-                self.split_do(&self.b.load(*state), |this, now| match now.tag() {
-                    now if now == FINISHED.tag() => Ok(()),
-                    now if now == STARTED.tag() => Err(this.unmodelled("resuming a generator")),
-                    _ => {
-                        this.b.store(*state, STARTED);
-                        this.resume(function, values, each)?;
-                        this.b.store(*state, FINISHED);
-                        Ok(())
-                    }
-                })
-            }
+            (
+                Producer::Expression | Producer::Generator,
+                [function, values, Value::Reference(_, state)],
+            ) => self.split_do(&self.b.load(*state), |this, now| match now.tag() {
+                now if now == FINISHED.tag() => Ok(()),
+                now if now == STARTED.tag() => Err(this.unmodelled("resuming a generator")),
+                _ if producer == Producer::Expression => {
+                    this.resume(function, values, *state, each)
+                }
+                _ => {
+                    this.b.store(*state, STARTED);
+                    this.resume(function, values, *state, each)?;
+                    this.b.store(*state, FINISHED);
+                    Ok(())
+                }
+            }),
             _ if parts.iter().any(|part| matches!(part, Value::Choice(_))) => self
                 .split_all(parts, &mut |this, parts| {
                     this.produce(producer, parts, each).map(|()| Value::Unset)
@@ -161,7 +173,13 @@ impl<'c> Lowerer<'c> {
         }
     }
 
-    fn resume(&mut self, function: &Value, values: &Value, each: &mut Sink<'_, 'c>) -> Flow<()> {
+    fn resume(
+        &mut self,
+        function: &Value,
+        values: &Value,
+        state: Cell,
+        each: &mut Sink<'_, 'c>,
+    ) -> Flow<()> {
         let (consumer, span) = (self.context.clone(), self.b.span);
         let yields = &mut |this: &mut Self, item| {
             this.within(consumer.clone(), |this| {
@@ -170,8 +188,10 @@ impl<'c> Lowerer<'c> {
             })
         };
         let (function, values) = (self.only(function)?, self.only(values)?);
-        self.guarded(Role::Generator, |this| this.run_function(&function, values.parts(), yields))
-            .map(drop)
+        self.guarded(Role::Generator(state), |this| {
+            this.run_function(&function, values.parts(), yields)
+        })
+        .map(drop)
     }
 
     /// Iterates over a range or a sequence, from what `position` holds.

@@ -177,6 +177,8 @@ def itertools_starmap(function, iterable, /):
 
 
 def itertools_islice(iterable, stop, /):
+    if stop is None:
+        return (item for item in iterable)
     if not isinstance(stop, int) or not 0 <= stop < 2**63:
         raise ValueError
     return (item for _, item in zip(range(stop), iterable))

@@ -8,6 +8,8 @@ use super::guesses::Guess;
 use super::services::term_of;
 use super::{Arguments, Hook, Lowerer, Tag, Value, natives, tag};
 
+const SEVERAL: &str = "a view of one of several dicts";
+
 /// Equal for keys that compare equal, as `1`, `1.0` and `True` do.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Key {
@@ -247,7 +249,7 @@ impl<'c> Lowerer<'c> {
         })
     }
 
-    /// A view to iterate over: the dict, and its size when iteration began.
+    /// A view to iterate over: the dict, and its contents when iteration began.
     pub(super) fn viewed(&mut self, iterable: &Value) -> Flow<Value> {
         let (view, mapping) = match iterable {
             Value::Record(Tag::View(view), parts) => (*view, &parts[0]),
@@ -259,17 +261,20 @@ impl<'c> Lowerer<'c> {
         {
             return Err(self.unmodelled("the order of a set"));
         }
-        Ok(Value::record(Tag::View(view), [mapping.clone(), tag::int(size)]))
+        let Value::Reference(_, cell) = mapping else { return Err(self.unmodelled(SEVERAL)) };
+        Ok(Value::record(Tag::View(view), [mapping.clone(), self.b.load(*cell)]))
     }
 
     pub(super) fn view_items(&mut self, view: View, parts: &[Value]) -> Flow<Value> {
-        let [Value::Reference(_, cell), size] = parts else {
-            return Err(self.unmodelled("a view of one of several dicts"));
+        let [Value::Reference(_, cell), first] = parts else {
+            return Err(self.unmodelled(SEVERAL));
         };
         self.split(&self.b.load(*cell), |this, contents| {
-            let now = this.b.integer(contents.parts().len() as i64);
-            let has_changed = this.b.compare(Comparison::NotEqual, now, term_of(size));
-            this.raise_if(has_changed, "RuntimeError")?;
+            this.split_do(first, |this, first| match (keys_of(first), keys_of(contents)) {
+                (then, now) if then.len() != now.len() => Err(this.raise("RuntimeError")),
+                (then, now) if std::ptr::eq(then, now) || then == now => Ok(()),
+                _ => Err(this.unmodelled("changing the keys of a dict during iteration")),
+            })?;
             this.b.charge(contents.parts().len() / 8)?;
             Ok(tag::tuple(contents.parts().iter().map(|entry| match view {
                 View::Keys => entry.parts()[0].clone(),

@@ -80,9 +80,10 @@ impl Lowerer<'_> {
                 Value::Reference(Tag::Dict | Tag::Set, cell) => this.b.load(*cell),
                 Value::Record(Tag::View(_), parts) => return this.length_of(&parts[0]),
                 Value::Record(Tag::Range, bounds) => return this.range_length(bounds),
-                Value::Record(Tag::Tuple | Tag::Named(_), _)
-                | Value::Reference(Tag::List, _)
-                | Value::Atom(Tag::Str(_) | Tag::Class(_)) => this.collect(value)?,
+                Value::Record(Tag::Tuple | Tag::Named(_), _) => value.clone(),
+                Value::Reference(Tag::List, _) | Value::Atom(Tag::Str(_) | Tag::Class(_)) => {
+                    this.collect(value)?
+                }
                 Value::Atom(Tag::None) | Value::Record(Tag::Iterator(_), _) => {
                     return Err(this.raise("TypeError"));
                 }

@@ -51,6 +51,13 @@ impl<'c> Lowerer<'c> {
             Stmt::Raise(it) => Err(self.raise_statement(it)),
             Stmt::Assert(it) => {
                 let holds = self.condition(&it.test)?;
+                // Unless the failure is caught, it matters little what making the message does.
+                if let Some(message) = &it.msg
+                    && self.may_catch("AssertionError")?
+                {
+                    let fails = self.b.not(holds);
+                    self.when(fails, |this| this.expression(message).map(drop))?;
+                }
                 self.at(stmt).assert(holds)
             }
             Stmt::FunctionDef(it) => self.define_function(it),
@@ -158,7 +165,11 @@ impl<'c> Lowerer<'c> {
                 (None, None) => return Err(self.raise("RuntimeError")),
             };
             if let Some(cause) = &it.cause {
-                self.expression(cause)?;
+                let cause = self.expression(cause)?;
+                self.split_do(&cause, |this, cause| match tag::is_none(cause) {
+                    true => Ok(()),
+                    false => this.as_exception(cause).map(drop),
+                })?;
             }
             self.at(it).split_do(&exception, |this, exception| {
                 let exception = this.as_exception(exception)?;

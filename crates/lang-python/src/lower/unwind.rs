@@ -5,7 +5,7 @@
 
 use std::rc::Rc;
 
-use floatproof_lang::builder::{Flow, Frontend, Left, Target, Term};
+use floatproof_lang::builder::{Cell, Flow, Frontend, Left, Target, Term};
 use ruff_python_ast::{self as ast, ExceptHandler, Stmt};
 
 use super::frames::Context;
@@ -31,8 +31,10 @@ pub(super) enum Role<'c> {
     Restore(numpy::State),
     /// An input whose making raises is not covered.
     Reject,
-    /// A generator turns `StopIteration` into `RuntimeError`.
-    Generator,
+    /// An `except` clause deletes this name, if it has one.
+    Handle(Option<&'c str>),
+    /// A generator, with the variable of its state. It turns `StopIteration` into `RuntimeError`.
+    Generator(Cell),
 }
 
 /// Where `return`, `break` or `continue` goes, and the blocks that are open there.
@@ -82,7 +84,8 @@ impl<'c> Lowerer<'c> {
             }
             Role::Restore(state) => self.numpy = state.clone(),
             Role::Expect(..) => return Err(self.unmodelled("a jump out of this `with`")),
-            Role::Catch(..) | Role::Reject | Role::Generator => {}
+            Role::Handle(Some(name)) => self.store_name(name, Value::Unset)?,
+            Role::Catch(..) | Role::Reject | Role::Handle(None) | Role::Generator(_) => {}
         }
         Ok(())
     }
@@ -116,10 +119,11 @@ impl<'c> Lowerer<'c> {
                     this.when(is_swallowed, |this| Err(this.b.jump(*target, Value::Unset)))?;
                 }
                 Role::Reject => return Ok(this.b.reject()),
-                Role::Generator
-                    if this.is_exception_of(exception, &tag::native("StopIteration"))? =>
-                {
-                    return Ok(this.raise("RuntimeError"));
+                Role::Generator(state) => {
+                    this.b.store(*state, super::iteration::STARTED);
+                    if this.is_exception_of(exception, &tag::native("StopIteration"))? {
+                        return Ok(this.raise("RuntimeError"));
+                    }
                 }
                 role => this.clean_up(role)?,
             }
@@ -203,12 +207,12 @@ impl<'c> Lowerer<'c> {
         ExceptHandler::ExceptHandler(clause): &'c ExceptHandler,
         exception: &Value,
     ) -> Flow<()> {
-        let bind = |this: &mut Self, value: &Value| {
-            clause.name.iter().try_for_each(|name| this.store_name(name, value.clone()))
-        };
-        bind(self, exception)?;
+        let name = clause.name.as_deref();
+        name.iter().try_for_each(|name| self.store_name(name, exception.clone()))?;
         let context = Context { handling: Some(exception.clone()), ..self.context.clone() };
-        self.within(context, |this| this.block(&clause.body))?;
-        bind(self, &Value::Unset)
+        self.within(context, |this| {
+            this.guarded(Role::Handle(name), |this| this.block(&clause.body))
+        })?;
+        self.clean_up(&Role::Handle(name))
     }
 }

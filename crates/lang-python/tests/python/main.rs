@@ -2,6 +2,7 @@
 
 mod domains;
 mod harness;
+mod hidden;
 mod language;
 mod loading;
 mod modules;
