@@ -69,6 +69,41 @@ def test_a_patched_library_counts():
         assert verdict(small) == "refuted"
 
 
+@pytest.mark.parametrize(
+    ("target", "new", "check"),
+    [
+        ("math.pi", 3, lambda x: math.pi > 3),
+        ("numpy.pi", 3.0, lambda x: np.pi > 3),
+        ("sys.maxsize", 3, lambda x: sys.maxsize > 3),
+        ("math.fabs", math.trunc, lambda x: math.fabs(x) >= 0),
+        ("numpy.abs", np.negative, lambda x: np.abs(x) >= 0),
+    ],
+)
+def test_a_library_patched_with_its_own_kind_counts(target, new, check):
+    assert verdict(check) == "proved"
+    with mock.patch(target, new):
+        assert verdict(check) == "refuted"
+
+
+def test_a_patched_library_counts_however_it_is_reached():
+    holder = [math]
+
+    def by_import(x: float):
+        import math
+
+        assert math.pi > 3
+
+    def by_name(x: float):
+        from math import pi
+
+        assert pi > 3
+
+    functions = (by_import, by_name, lambda x: holder[0].pi > 3)
+    assert [verdict(it) for it in functions] == ["proved"] * 3
+    with mock.patch("math.pi", 3):
+        assert [verdict(it) for it in functions] == ["refuted"] * 3
+
+
 def test_closures_of_one_function_differ():
     def capped(limit):
         return lambda x: min(x, limit) <= 1

@@ -78,12 +78,18 @@ class Body:
             modules = [alias.name for alias in node.names]
         else:
             modules = ["." * node.level + (node.module or "")]
-        if all(map(libraries.is_library_name, modules)):
+        if all(map(self._is_intact_library, modules)):
             return None
         # The file that an import would read may not be what the loaded module came from.
         names = [it.asname or it.name.partition(".")[0] for it in node.names]
         imported = [self._imported(node, alias) for alias in node.names]
         return f"{', '.join(names)}, = ({', '.join(imported)},)"
+
+    def _is_intact_library(self, name: str) -> bool:
+        loaded = (sys.modules.get(it) for it in (name, name.partition(".")[0]))
+        return libraries.is_library_name(name) and not any(
+            libraries.is_patched(it, self.values.attributes) for it in loaded
+        )
 
     def _explicit_super(self, call: ast.Call) -> str | None:
         code = self.source.code

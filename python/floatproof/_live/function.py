@@ -108,7 +108,7 @@ class _Writer:
         head = f"{'async ' * is_async}def {self.file.name}({self._parameters()}"
         self.file.text = "\n" * (node.lineno - 1) + head + self._rest()
         self.file.bindings = [
-            self._binding(name, value, attributes)
+            self._binding(name, value)
             for name, value in self.scope.items()
             if name != self.file.name and not _is_builtin(name, value)
         ]
@@ -163,13 +163,9 @@ class _Writer:
         # In quotes, it may be defined below the function.
         return repr(self.values.annotation(annotation))
 
-    def _binding(
-        self, name: str, value: object, attributes: set[str]
-    ) -> tuple[str, str]:
+    def _binding(self, name: str, value: object) -> tuple[str, str]:
         if value is _UNSET:
             return name, self.values.unknown("unset name")
-        if libraries.is_patched(value, attributes):
-            return name, self.values.unknown("patched module")
         return name, self.values.reference(value)
 
 

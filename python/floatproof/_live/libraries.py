@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from types import FunctionType, ModuleType
 
 # The packages of `NATIVE` in the front end's imports.rs. To lack one costs proofs, not soundness.
@@ -16,6 +16,20 @@ _PACKAGES = frozenset(
 )
 # Where to look for a ufunc, which may not say where it is from.
 _UFUNC_HOMES = ("numpy", "scipy.special")
+# Modules whose numbers and functions are modelled by name. Some take them from a private module,
+# which a patch leaves as it was.
+_NUMERIC = ("math", "cmath", "numpy", "scipy")
+_ORIGINS = {
+    "numpy": ("numpy._core", "numpy.core"),
+    "scipy.constants": ("scipy.constants._constants",),
+}
+_MATH = {"pi": 3.141592653589793, "e": 2.718281828459045, "tau": 6.283185307179586}
+_MATH |= {"inf": float("inf"), "nan": float("nan")}
+_CONSTANTS: dict[str, Mapping[str, object]] = {
+    "math": _MATH,
+    "cmath": _MATH,
+    "sys": {"maxsize": 2**63 - 1},
+}
 _STANDARD = os.path.dirname(os.__file__) + os.sep
 
 
@@ -50,17 +64,44 @@ def path(value: object) -> tuple[str, str] | None:
         if members.get(own) is value:
             return home, own
         for name, member in list(members.items()):
-            if member is value and not name.startswith("_"):
+            is_alias = member is value and not name.startswith("_")
+            if is_alias and not _is_replaced(home, name, member):
                 return home, name
     return None
 
 
 def is_patched(value: object, names: set[str], depth: int = 0) -> bool:
-    """Whether it is a library in which a mock or a user's function has one of these names."""
+    """Whether it is a library in which one of these names stands for something new."""
     if depth > 2 or not is_library(value):
         return False
-    members = [vars(value)[name] for name in names & vars(value).keys()]
-    return any(_is_foreign(it) or is_patched(it, names, depth + 1) for it in members)
+    own = vars(value)
+    return any(
+        _is_foreign(own[name])
+        or _is_replaced(own["__name__"], name, own[name])
+        or is_patched(own[name], names, depth + 1)
+        for name in names & own.keys()
+    )
+
+
+def _is_replaced(module: str, name: str, member: object) -> bool:
+    """Whether it is another number, or another of a library's functions."""
+    if name in _CONSTANTS.get(module, ()):
+        usual = _CONSTANTS[module][name]
+        return type(member) is not type(usual) or repr(member) != repr(usual)
+    if (module, name) == ("sys", "float_info"):
+        return type(member).__name__ != name
+    # `numpy.test` goes by the name of its module.
+    if (
+        name.startswith("_")
+        or name == "test"
+        or module.partition(".")[0] not in _NUMERIC
+    ):
+        return False
+    for origin in _ORIGINS.get(module, ()):
+        members = getattr(sys.modules.get(origin), "__dict__", {})
+        if name in members and not isinstance(member, ModuleType):
+            return members[name] is not member
+    return callable(member) and _text(member, "__name__") not in ("", name)
 
 
 def _is_foreign(member: object) -> bool:

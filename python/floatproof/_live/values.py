@@ -27,6 +27,7 @@ class Values(Files):
         #: The names that the code so far may look up in a module.
         self.attributes: set[str] = set()
         self._modules: list[tuple[File, dict[str, object]]] = []
+        self._libraries: list[tuple[str, object]] = []
         self._arrays: list[Any] = []
         self._items = 0
         self._open: set[int] = set()
@@ -63,6 +64,10 @@ class Values(Files):
             self.run_pending()
         for file, rest in self._modules:
             file.bindings += [(name, self.unknown("attribute")) for name in rest]
+        # Any code may be handed a library, so all that the code names counts.
+        for token, library in self._libraries:
+            if libraries.is_patched(library, self.attributes):
+                self.homes[token] = self.homes[self.unknown("patched module")]
         return self.texts()
 
     def _extend(self, file: File, rest: dict[str, object]) -> bool:
@@ -73,7 +78,9 @@ class Values(Files):
 
     def _token(self, value: Any) -> str | None:
         if libraries.is_library(value):
-            return self.library(value.__name__, "")
+            token = self.library(value.__name__, "")
+            self._libraries.append((token, value))
+            return token
         if expression := self._data(value):
             return self.define(expression)
         if path := libraries.path(value):
