@@ -42,6 +42,9 @@ pub(super) fn calculate<X>(
     is_generic: bool,
     work: impl FnOnce(Calc) -> X,
 ) -> Flow<X> {
+    if is_generic {
+        generic::see_use(lower);
+    }
     let stops = errors::stops(lower);
     let sheet = Sheet { b: (&mut lower.b).into(), stops, hazards: RefCell::default() };
     let result = work(Calc { sheet: &sheet, dtype, is_live: Term::TRUE });

@@ -7,15 +7,18 @@
 //!
 //! 1. all inputs of open shape have the same shape,
 //! 2. a generic array meets only element-wise operations and questions, and
-//! 3. wherever a question is asked, every earlier one is known to have been answered "yes".
+//! 3. wherever a generic array is used, every earlier question is known to have been answered "yes".
 //!
 //! Claim: a run on arrays that are not empty then takes the same path as some run on one element.
 //! By 1 and 2, element `j` of a generic array depends only on element `j` of the inputs and on
 //! scalars, and scalars depend on elements only through the answers. So until the first "no", the
 //! run on element `j` alone is in step with the whole run, for every `j`. Take for `j` an element
 //! that causes that "no", or any if there is none. The two stay in step through it, and by 3 the
-//! small run meets no further question, so neither does the whole. If the whole fails, so does the
+//! small run uses no generic array again, so neither does the whole. If the whole fails, so does the
 //! small run. An empty array answers "yes" with no element to show for it, and is checked apart.
+//!
+//! Rule 3 covers more than questions, as what a "no" tells of the one element is not true of all. It
+//! could fold away a check for an exception, or make two masks look alike.
 
 use std::cell::{Cell, RefCell};
 
@@ -71,11 +74,19 @@ pub(super) fn ask(lower: &Lowerer<'_>, answer: Term) {
     if !watch.is_elementwise() {
         return;
     }
-    let mut answers = watch.answers.borrow_mut();
+    see_use(lower);
     // In a loop that is kept, a question may follow its own "no".
-    let is_open = |&earlier: &Term| lower.b.known_truth(earlier) != Some(true);
-    if lower.b.is_in_kept_loop() || answers.iter().any(is_open) {
+    if lower.b.is_in_kept_loop() {
         watch.give_up();
     }
-    answers.push(answer);
+    watch.answers.borrow_mut().push(answer);
+}
+
+/// Records a question or an element-wise operation, for rule 3.
+pub(super) fn see_use(lower: &Lowerer<'_>) {
+    let watch = &lower.numpy.watch;
+    let is_open = |&earlier: &Term| lower.b.known_truth(earlier) != Some(true);
+    if watch.is_elementwise() && watch.answers.borrow().iter().any(is_open) {
+        watch.give_up();
+    }
 }
