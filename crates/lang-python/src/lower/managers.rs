@@ -39,6 +39,13 @@ impl<'c> Lowerer<'c> {
                     body(this, tag::none())
                 })
             }
+            Some(("warnings.catch_warnings", arguments))
+                if arguments
+                    .keyword("action")
+                    .is_some_and(|it| tag::as_str(it).is_none_or(|it| it == "error")) =>
+            {
+                Err(self.unmodelled("turning warnings into errors"))
+            }
             Some(("contextlib.nullcontext" | "warnings.catch_warnings", _)) => {
                 body(self, unusable())
             }

@@ -6,7 +6,7 @@ use ruff_python_ast as ast;
 
 use super::guesses::Guess;
 use super::services::term_of;
-use super::{Arguments, Hook, Lowerer, Tag, Value, natives, tag};
+use super::{Arguments, Hook, Lowerer, Tag, Value, natives, numpy, tag};
 
 const SEVERAL: &str = "a view of one of several dicts";
 
@@ -194,6 +194,10 @@ impl<'c> Lowerer<'c> {
             Value::Reference(Tag::List | Tag::Dict | Tag::Set, _) => Err(this.raise("TypeError")),
             Value::Record(Tag::Tuple, parts) => {
                 parts.iter().try_for_each(|part| this.require_hashable(part))
+            }
+            // NumPy rounds before it compares, so `float32(0.1)` equals 0.1 but has another hash.
+            Value::Scalar(Tag::Numpy(_), _) if numpy::is_instance(value, "float") != Some(true) => {
+                Err(this.unmodelled_on("the hash of", value))
             }
             _ if value.term().is_some() || this.key(value).is_some() => Ok(()),
             _ => Err(this.unmodelled_on("the hash of", value)),

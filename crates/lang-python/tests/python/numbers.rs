@@ -204,6 +204,7 @@ fn approx() {
     if has("pytest") {
         let options = "nan_ok=p rel=z abs=z rel=z,abs=w rel=1e-9 abs=1";
         let others = "k == pytest.approx(k2); pytest.approx(x) != y; None == pytest.approx(x);
+            10**400 + 1 == pytest.approx(10**400, abs=2);
             [x, z] == pytest.approx((y, z)); [x] == pytest.approx([x, y])";
         check(&(each(options, "x == pytest.approx(y, $)") + others));
     }

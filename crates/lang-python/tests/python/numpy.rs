@@ -76,6 +76,15 @@ fn maths_and_sums_agree_within_rounding() {
 }
 
 #[test]
+fn approx_agrees_on_sized_integers() {
+    if has("numpy") && has("pytest") {
+        let table =
+            "def()\nbool(int8(0) != approx(int8(-128)))\nbool(int8(0) != approx(int8(-127)))";
+        EXACT.run(&source("from pytest import approx", table));
+    }
+}
+
+#[test]
 fn scipy_agrees_within_its_allowance() {
     if has("scipy") {
         let imports = "from scipy import constants, special\nfrom scipy.stats import norm";

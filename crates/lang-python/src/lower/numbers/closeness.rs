@@ -86,6 +86,10 @@ impl Tolerance<'_> {
             }
             _ => (vec![actual.clone()], vec![expected.clone()]),
         };
+        // A nested sequence is refused before anything is compared.
+        if expected.iter().flat_map(|it| lower.b.alternatives(it)).any(|it| it.term().is_none()) {
+            return Err(lower.unknown(UNMODELLED));
+        }
         let mut all = Term::truth(actual.len() == expected.len());
         for (actual, expected) in actual.iter().zip(&expected) {
             all = term_of(&lower.branch(all, |lower, so_far| match so_far {
@@ -115,6 +119,8 @@ impl Tolerance<'_> {
         let is_plain = lower.in_floats(!is_equal & y.test(Test::IsFinite));
         lower.branch(is_plain, |lower, is_plain| {
             if is_plain {
+                // It asks `math.isnan`, which refuses an integer that no float holds.
+                lower.as_float(expected)?;
                 let difference = lower.binary(Operator::Sub, expected, actual)?;
                 let gap = lower.call_with(&native("abs"), [difference])?;
                 let tolerance = self.around(lower, expected)?;
@@ -138,8 +144,11 @@ impl Tolerance<'_> {
         let factor = or_default(lower, self.relative, "1e-6")?;
         let size = lower.call_with(&native("abs"), [expected.clone()])?;
         let relative = lower.binary(Operator::Mult, &factor, &size)?;
-        // The expected value is finite, so only an unusual factor gives a bad tolerance.
-        if !lower.known_float(term_of(&factor)).is_some_and(|it| it >= 0.0 && it.is_finite()) {
+        // The expected value is finite, so a bad tolerance takes an unusual factor, or an integer of
+        // NumPy's whose size wraps.
+        let is_usual =
+            lower.known_float(term_of(&factor)).is_some_and(|it| it >= 0.0 && it.is_finite());
+        if !is_usual || numpy::as_python(expected).is_some_and(|it| it.tag() == Some(&Type::Int)) {
             let zero = lower.integer(0);
             let is_valid = lower.holds(Comparison::GreaterEqual, &relative, &zero)?;
             lower.raise_where(!is_valid, "ValueError")?;

@@ -149,6 +149,18 @@ impl Ndarray {
         self.cell == other.cell
     }
 
+    /// Whether assigning `source` to this vector may read an element that it has already written.
+    /// NumPy copies the source first, or picks a safe direction, unless the steps differ in size only.
+    pub fn overtakes(&self, source: &Self) -> bool {
+        let (to, from) = (&self.view.positions, &source.view.positions);
+        let step = |all: &[usize]| all.get(1).map_or(0, |&next| next as i64 - all[0] as i64);
+        self.shares_buffer(source)
+            && self.view.form.shape.len() == 1
+            && step(to) * step(from) > 0
+            && step(to) != step(from)
+            && to.iter().any(|at| from.contains(at))
+    }
+
     /// The shape, for an operation that is not element-wise.
     pub fn shape(&self, lower: &mut Lowerer<'_>) -> Flow<&[usize]> {
         lower.numpy.watch.see_whole(&self.view.form);

@@ -4,7 +4,7 @@ use floatproof_lang::builder::{Flow, Term};
 use floatproof_num::Op;
 
 use super::array::Array;
-use super::calc::{Calc, Hazard};
+use super::calc::{Calc, Hazard, calculate};
 use crate::Version;
 use crate::dtype::{Dtype, Kind};
 use crate::lower::Lowerer;
@@ -28,7 +28,25 @@ pub(super) fn promote(lower: &mut Lowerer<'_>, operands: &[&Array]) -> Flow<Dtyp
 }
 
 fn common<'a>(operands: impl Iterator<Item = &'a &'a Array>) -> Option<Dtype> {
-    operands.map(|it| it.dtype).reduce(Dtype::promote)
+    // Each integer type meets the floats alone: `int8`, `uint8` and `float16` give `float16`.
+    let mut dtypes: Vec<_> = operands.map(|it| it.dtype).collect();
+    dtypes.sort_by_key(|it| !it.is_inexact());
+    dtypes.into_iter().reduce(Dtype::promote)
+}
+
+/// For functions that may or may not round a Python integer to a double on its way to `dtype`.
+pub(super) fn refuse_two_roundings(
+    lower: &mut Lowerer<'_>,
+    operand: &Array,
+    dtype: Dtype,
+) -> Flow<()> {
+    if !operand.is_weak || operand.dtype != Dtype::INT64 || dtype != FLOAT32 {
+        return Ok(());
+    }
+    calculate(lower, Dtype::INT64, false, |c| {
+        let is_exact = c.le(c.exact(Op::Abs, &operand.items), c.num(2f64.powi(53)));
+        c.require(is_exact, "how NumPy rounds so large an integer here is not modelled");
+    })
 }
 
 /// The type in NumPy 1, unless it depends on values. There a scalar beside an array of its own

@@ -4,7 +4,7 @@ use floatproof_lang::builder::{Flow, Term};
 
 use super::array::{Array, Ndarray};
 use super::cast::{is_before, promote};
-use super::errors::Mode;
+use super::errors::{Error, Mode};
 use super::{convert, elementwise, reduce, ufunc};
 use crate::Version;
 use crate::dtype::Dtype;
@@ -12,6 +12,12 @@ use crate::lower::{Arguments, Lowerer, Value, tag};
 
 /// `|x - y| <= atol + rtol * |y|` with `y` finite, or else `x == y`.
 fn close(lower: &mut Lowerer<'_>, [x, y, rtol, atol]: [&Array; 4], equal_nan: bool) -> Flow<Array> {
+    for tolerance in [rtol, atol] {
+        elementwise::map(lower, &[tolerance], tolerance.dtype, |c, x| {
+            c.report(Error::Invalid, || c.not(c.is_finite(x[0])));
+            x[0]
+        })?;
+    }
     let mut y = inexact(lower, y)?;
     // Python numbers stay Python's until they meet an array, but NumPy 1 made arrays of them first.
     y.is_weak &= !is_before(lower, Version(2, 0));
@@ -137,7 +143,17 @@ fn asserted(
             let rtol = elementwise::optional(lower, &options[0], 1e-7)?;
             let atol = elementwise::optional(lower, &options[1], 0.0)?;
             let equal_nan = convert::flag(lower, &options[2], true)?;
-            close(lower, [x, y, &rtol, &atol], equal_nan)
+            if rtol.rank() + atol.rank() > 0 {
+                return Err(
+                    lower.unknown("an array as the tolerance of an assertion is not modelled")
+                );
+            }
+            // Infinities must match, even if the tolerance is infinite.
+            let is_close = close(lower, [x, y, &rtol, &atol], equal_nan)?;
+            let are_infinite =
+                (ufunc::apply(lower, "isinf", &[x])?, ufunc::apply(lower, "isinf", &[y])?);
+            let are_alike = ufunc::apply(lower, "equal", &[&are_infinite.0, &are_infinite.1])?;
+            ufunc::apply(lower, "logical_and", &[&is_close, &are_alike])
         }
         "assert_array_less" => {
             let is_less = ufunc::apply(lower, "less", &[x, y])?;

@@ -178,6 +178,9 @@ pub(super) fn flag(lower: &mut Lowerer<'_>, argument: &Option<Value>, usual: boo
 }
 
 pub(super) fn integer(lower: &mut Lowerer<'_>, value: &Value) -> Flow<i64> {
+    if lower.b.alternatives(value).iter().any(|it| it.tag() == Some(&Tag::Bool)) {
+        return Err(lower.unknown("a boolean as a length or an axis is not modelled"));
+    }
     let term = lower.index(value)?;
     let known = lower.b.known_integer(term);
     known.ok_or_else(|| lower.unknown("the shape of an array depends on the inputs"))

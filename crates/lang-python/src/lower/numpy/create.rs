@@ -5,7 +5,7 @@ use floatproof_num::Op;
 
 use super::array::{self, Array, Ndarray};
 use super::calc::calculate;
-use super::cast::{is_before, promote};
+use super::cast::{is_before, promote, refuse_two_roundings};
 use super::{convert, elementwise, shape};
 use crate::Version;
 use crate::dtype::Dtype;
@@ -90,6 +90,7 @@ fn with_filler(
     let filler =
         convert::number(&filler).ok_or_else(|| lower.unknown("this filler is not modelled"))?;
     let dtype = convert::dtype(lower, &dtype)?.or(usual).unwrap_or(filler.dtype);
+    refuse_two_roundings(lower, &filler, dtype)?;
     Ok((first, Array::scalar(dtype, convert::element(lower, &filler, dtype)?)))
 }
 

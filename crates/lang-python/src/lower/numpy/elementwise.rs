@@ -67,6 +67,7 @@ pub(super) fn cast(lower: &mut Lowerer<'_>, array: &Array, dtype: Dtype) -> Flow
 pub(super) fn choose(lower: &mut Lowerer<'_>, [condition, yes, no]: [&Array; 3]) -> Flow<Array> {
     let (condition, dtype) =
         (cast(lower, condition, Dtype::BOOL)?, cast::promote(lower, &[yes, no])?);
+    [yes, no].into_iter().try_for_each(|it| cast::refuse_two_roundings(lower, it, dtype))?;
     let (yes, no) = (cast(lower, yes, dtype)?, cast(lower, no, dtype)?);
     map(lower, &[&condition, &yes, &no], dtype, |c, x| c.select(x[0], x[1], x[2]))
 }
@@ -117,8 +118,10 @@ pub(super) fn round(lower: &mut Lowerer<'_>, arguments: &Arguments) -> Flow<Arra
     let ([a], [decimals]) = arguments.bind(lower, ["a"], ["decimals"])?;
     let (a, decimals) =
         (convert::typed(lower, &a, None)?, convert::integer_or(lower, &decimals, 0)?);
+    // Before 2.4 an array of integers is its own result, not a copy.
+    let is_new = a.rank() == 0 || !cast::is_before(lower, Version(2, 4));
     match a.dtype.kind {
-        Kind::Signed | Kind::Unsigned if decimals >= 0 => return Ok(a),
+        Kind::Signed | Kind::Unsigned if decimals >= 0 && is_new => return Ok(a),
         Kind::Float if decimals.abs() <= 22 => {}
         _ => return Err(lower.unknown("this use of `numpy.round` is not modelled")),
     }
@@ -136,7 +139,9 @@ pub(super) fn nan_to_num(lower: &mut Lowerer<'_>, arguments: &Arguments) -> Flow
     let Some(format) = calc::format(x.dtype) else { return Ok(x) };
     let mut all = vec![x.clone()];
     for (fill, usual) in fills.iter().zip([0.0, format.max(), -format.max()]) {
-        let fill = optional(lower, fill, usual)?;
+        // Only the fills for the infinities may be `None`.
+        let fill = if usual == 0.0 { fill.clone() } else { convert::given(fill).cloned() };
+        let fill = optional(lower, &fill, usual)?;
         all.push(cast(lower, &fill, x.dtype)?);
     }
     map(lower, &all.iter().collect::<Vec<_>>(), x.dtype, |c, x| {
@@ -152,7 +157,7 @@ pub(super) fn optional(
     argument: &Option<Value>,
     usual: f64,
 ) -> Flow<Array> {
-    match convert::given(argument) {
+    match argument {
         Some(value) => convert::operand(lower, value),
         None => Ok(Array::float(lower, usual)),
     }

@@ -27,6 +27,7 @@ pub(super) fn call(lower: &mut Lowerer<'_>, name: &str, arguments: &Arguments) -
         return closeness::assert(lower, name, arguments).map(Some);
     }
     Ok(Some(match name {
+        "copy" if arguments.positional.len() + arguments.keywords.len() > 1 => return Ok(None),
         "array" | "copy" => create::array(lower, arguments, true)?,
         "asarray" | "asanyarray" => create::array(lower, arguments, false)?,
         "zeros" => create::full(lower, arguments, Some(0.0))?,

@@ -71,12 +71,15 @@ pub(crate) fn store_subscript(
         } else if shape::broadcast([&new.shape[..], &picked.shape]).as_ref() != Some(&picked.shape)
         {
             return Err(lower.raise("ValueError"));
-        } else if picked.is_copy && Ndarray::of(value).is_some_and(|it| it.shares_buffer(&ndarray))
-        {
-            return Err(lower.unknown("an assignment between overlapping arrays is not modelled"));
         }
         let items = new.pick(&shape::stretched(&new.shape, &picked.shape));
-        ndarray.part(picked.shape, &picked.elements).write(lower, &items).map(|()| Value::Unset)
+        let part = ndarray.part(picked.shape, &picked.elements);
+        let clashes =
+            |it: Ndarray| (picked.is_copy && it.shares_buffer(&part)) || part.overtakes(&it);
+        if Ndarray::of(value).is_some_and(clashes) {
+            return Err(lower.unknown("an assignment between overlapping arrays is not modelled"));
+        }
+        part.write(lower, &items).map(|()| Value::Unset)
     };
     pick(lower, &ndarray, index, each).map(|_| Some(()))
 }

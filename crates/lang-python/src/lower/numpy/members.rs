@@ -141,8 +141,7 @@ pub(crate) fn call_method(
     }
     all.positional.insert(0, receiver.clone());
     Ok(Some(match (name, Ndarray::of(receiver), as_python(receiver)) {
-        ("copy", ..) if all.positional.len() + all.keywords.len() > 1 => return Ok(None),
-        ("copy", None, _) => receiver.clone(),
+        ("copy", None, _) if all.positional.len() + all.keywords.len() == 1 => receiver.clone(),
         ("dot" | "trace", None, _) => return Ok(None),
         ("astype", ..) => create::astype(lower, &all)?,
         ("clip", ..) => elementwise::clip_method(lower, &all)?.into_result(lower),

@@ -221,6 +221,8 @@ fn with_python_numbers(lower: &mut Lowerer<'_>, path: &str, arguments: &Argument
         let mut array = convert::whole(lower, value)?;
         if array.rank() > 0 {
             return Err(lower.unknown("an array is used as a number"));
+        } else if array.dtype == Dtype::BOOL && !matches!(path, "float" | "int") {
+            return Err(lower.unknown(format!("`{path}` of a NumPy boolean is not modelled")));
         } else if path == "math.floor" || path == "math.ceil" {
             array = elementwise::cast(lower, &array, Dtype::FLOAT64)?;
         }

@@ -54,7 +54,7 @@ pub(super) fn position(
     beats: Comparison,
 ) -> Flow<Array> {
     let reduction = Reduction::bind(lower, arguments)?.nonempty(lower)?;
-    if reduction.axes.len() > 1 && reduction.axes.len() < reduction.array.rank() {
+    if arguments.positional.get(1).or(arguments.keyword("axis")).is_some_and(convert::is_sequence) {
         return Err(lower.raise("TypeError"));
     }
     let mut positions = reduction.run(lower, reduction.array.dtype, |c, lane| {

@@ -9,7 +9,7 @@ use super::cast::{FLOAT16, FLOAT32, promote};
 use super::errors::{self, Error};
 use super::{convert, elementwise, formulas, generic, shape, ufunc};
 use crate::dtype::{Dtype, Kind};
-use crate::lower::{Arguments, Lowerer, Value};
+use crate::lower::{Arguments, Lowerer, Tag, Value};
 
 /// An array, and the axes that are to go.
 pub(super) struct Reduction {
@@ -28,6 +28,8 @@ impl Reduction {
         lower.numpy.watch.see_whole(&array);
         if array.mask.is_some() {
             return Err(lower.unknown(OPEN_LENGTH));
+        } else if axis.as_ref().is_some_and(|it| matches!(it.tag(), Some(Tag::List | Tag::Range))) {
+            return Err(lower.unknown("axes that are not in a tuple are not modelled"));
         }
         let axes = convert::axes(lower, axis, array.rank())?;
         Ok(Self { array, axes, keeps_axes: convert::flag(lower, keepdims, false)? })

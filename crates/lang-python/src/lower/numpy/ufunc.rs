@@ -150,10 +150,14 @@ impl Ufunc {
         let is_old = is_before(lower, Version(2, 0));
         let keeps_values =
             self.rule == Loop::Predicate && operands.iter().all(|it| !it.dtype.is_inexact());
+        // A Python integer is read as an `int64` unless a number of NumPy's gives it a type.
+        let is_untyped =
+            |it: &&Array| it.dtype == Dtype::BOOL || (it.is_weak && it.dtype == Dtype::INT64);
+        let is_int64 = is_old || self.rule == Loop::Logical || operands.iter().all(is_untyped);
         let mut converted = Vec::new();
         for &operand in operands {
             if operand.is_weak && operand.dtype == Dtype::INT64 {
-                if is_old || operands.iter().all(|it| it.is_weak && it.dtype == Dtype::INT64) {
+                if is_int64 {
                     elementwise::cast(lower, operand, Dtype::INT64)?;
                 } else if !keeps_values && matches!(dtype.kind, Kind::Signed | Kind::Unsigned) {
                     calculate(lower, dtype, false, |c| {

@@ -7,7 +7,9 @@ use floatproof_lang::{Coverage, Entry, Request, Results};
 use floatproof_lang_python::{Environment, Project, Version};
 
 const HEAD: &str = "\
+import math, warnings
 import numpy as np
+import pytest
 from jaxtyping import Float32, Int32
 from scipy import special
 V = Float32[np.ndarray, 'n']
@@ -90,6 +92,16 @@ fn a_near_miss_stands_only_for_its_sizes() {
     assert!(!is_complete("x: V, y: list[float]", "assert np.all(x == x) and len(y) < 2"));
 }
 
+/// Where `all(m)` is false, one element makes `m` false throughout, and two need not.
+#[test]
+fn what_follows_a_no_stands_only_for_its_sizes() {
+    for step in ["with np.errstate(divide='raise'): x[m] / 0", "x[m & m] + x[m & False]"] {
+        let body = format!("m = x > 0\nif np.all(m): return\n{step}\nassert True");
+        let entry = lowered(Environment::default(), "x: V", &body);
+        assert!(!entry.instances.is_empty() && entry.coverage != Coverage::Complete, "{body}");
+    }
+}
+
 #[test]
 fn a_question_in_a_loop_stands_only_for_its_sizes() {
     let body = "k = hits = 0\nwhile k < m:\n    k += 1\n    hits += k > 1 and bool(np.any(x == k))\nassert hits < 2";
@@ -140,4 +152,13 @@ fn what_numpy_leaves_open_is_unknown() {
     ] {
         assert!(obstacle(Environment::default(), body).is_some(), "{body}");
     }
+}
+
+#[test]
+fn what_numpy_refuses_or_treats_apart_is_unknown() {
+    let is_modelled = |body: &&str| obstacle(Environment::default(), body).is_none();
+    let modelled: Vec<_> = include_str!("unknown.txt").lines().filter(is_modelled).collect();
+    assert!(modelled.is_empty(), "{modelled:#?}");
+    let old = Environment { numpy: Some(Version(2, 3)), ..Environment::default() };
+    assert!(obstacle(old, "a = np.arange(2)\nnp.round(a)[0] = 1").is_some());
 }
