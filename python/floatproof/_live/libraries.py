@@ -30,10 +30,14 @@ _CONSTANTS: dict[str, Mapping[str, object]] = {
     "cmath": _MATH,
     "sys": {"maxsize": 2**63 - 1},
 }
+# The models of Hypothesis's strategies are there to be read.
+_MODELS = ("floatproof._plugin.model", "floatproof._plugin.shadow")
 _STANDARD = os.path.dirname(os.__file__) + os.sep
 
 
 def is_library_name(module: object) -> bool:
+    if module in _MODELS:
+        return False
     top = str(module).partition(".")[0]
     file = getattr(sys.modules.get(top), "__file__", None) or _STANDARD
     if top in sys.stdlib_module_names:
