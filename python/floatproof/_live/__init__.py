@@ -106,13 +106,14 @@ def _copy_signature(
 
 
 def _strictness() -> list[str]:
-    """Statements that make NumPy's warnings fail, if they do in this process."""
+    """Statements that make warnings fail, if they do in this process."""
     lines = []
     numpy = sys.modules.get("numpy")
     if numpy and not set(numpy.geterr().values()) <= {"warn", "ignore", "print"}:
         lines.append('import numpy as _fp_numpy; _fp_numpy.seterr(all="raise")')
-    errors = (it[2] for it in warnings.filters if it[0] == "error")
-    if any(issubclass(RuntimeWarning, category) for category in errors):
+    homes = (it[2].__module__ for it in warnings.filters if it[0] == "error")
+    # pytest always has such filters, for warnings that only it gives.
+    if any(home != "pytest" for home in homes):
         lines.append(
             'import warnings as _fp_warnings; _fp_warnings.simplefilter("error")'
         )

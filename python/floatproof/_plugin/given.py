@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import ast
+import functools
 import inspect
 import linecache
 import warnings
@@ -11,8 +13,9 @@ import hypothesis
 import pytest
 
 from .._functions import prove
+from .._live.source import definition
 from .._results import Result
-from ..errors import FloatproofError
+from ..errors import SourceError
 from . import model, outcomes, saved, shadow
 from .strategies import Reader, Unsupported, closure
 
@@ -102,7 +105,9 @@ class _Test:
     def _arguments(self, draws: int) -> tuple[model.Model, list[str]]:
         reader = Reader(draws)
         try:
-            arguments = model.Tuples([reader.read(it) for it in self.strategies.values()])
+            arguments = model.Tuples(
+                [reader.read(it) for it in self.strategies.values()]
+            )
         except Unsupported:
             raise
         except Exception as error:  # noqa: BLE001 - Hypothesis reports it in its own way.
@@ -116,19 +121,25 @@ class _Test:
         text = _PROPERTY.format(
             parameters=", ".join(f"x{k}: float, n{k}: int" for k in slots),
             slots=", ".join(f"(x{k}, n{k})" for k in slots),
-            passed=", ".join(f"{it}=values[{k}]" for k, it in enumerate(self.strategies)),
+            passed=", ".join(
+                f"{it}=values[{k}]" for k, it in enumerate(self.strategies)
+            ),
         )
         test = self.inner
         if inspect.ismethod(self.item.obj):
-            test = test.__get__(self.item.obj.__self__)
-        names: dict[str, Any] = {"arguments": arguments, "test": test, "fixed": self.fixed}
+            test = functools.partial(test, _instance(test, self.item.obj.__self__))
+        names: dict[str, Any] = {
+            "arguments": arguments,
+            "test": test,
+            "fixed": self.fixed,
+        }
         file = f"<call of {self.item.name}>"
         exec(compile(text, file, "exec", dont_inherit=True), names)  # noqa: S102
         linecache.cache[file] = (len(text), None, text.splitlines(keepends=True), file)
         effort = self.item.config.getoption("floatproof_effort")
         try:
             return prove(names["prop_given"], replay=False, effort=effort)
-        except FloatproofError as error:
+        except Exception as error:  # noqa: BLE001 - No fault of ours may fail a test.
             raise Unsupported(str(error)) from None
         finally:
             linecache.cache.pop(file, None)
@@ -143,7 +154,9 @@ class _Test:
             except (Unsupported, model.Exhausted):
                 return
 
-    def _confirm(self, arguments: model.Model, numbers: saved.Numbers, draws: int) -> None:
+    def _confirm(
+        self, arguments: model.Model, numbers: saved.Numbers, draws: int
+    ) -> None:
         """Raises what the real test raises on this input."""
         __tracebackhide__ = True
         values = _drawn(arguments, numbers)
@@ -166,6 +179,19 @@ class _Test:
             patch.setitem(own, "hypothesis_explicit_examples", examples)
             patch.setitem(own, "_hypothesis_internal_use_settings", settings)
             self.item.obj(**self.fixed)
+
+
+def _instance(method: Any, instance: object) -> object:
+    """`None` if the method cannot reach it. A class with Hypothesis tests has no exact copy."""
+    try:
+        source = definition(method)
+    except SourceError:
+        return instance
+    if not source.code.co_argcount:
+        return instance
+    ways = {source.code.co_varnames[0], "locals", "super", "vars"}
+    names = {it.id for it in ast.walk(source.node) if isinstance(it, ast.Name)}
+    return instance if ways & names else None
 
 
 def _drawn(arguments: model.Model, numbers: saved.Numbers) -> Any:

@@ -196,4 +196,6 @@ def arrays(element: Model, shape: tuple[int, ...], make: Any, dtype: type) -> Mo
 def builds(target: Any, args: Sequence[Model], kwargs: dict[str, Model]) -> Model:
     names = list(kwargs)
     both = Tuples([Tuples(args), Tuples(list(kwargs.values()))])
-    return both.map(lambda it: target(*it[0], **dict(zip(names, it[1]))))
+    return both.map(
+        lambda it: target(*it[0], **{name: it[1][k] for k, name in enumerate(names)})
+    )

@@ -33,7 +33,9 @@ def collect(collector: Any, name: str, function: FunctionType) -> Any:
     kind = inspect.Parameter.KEYWORD_ONLY
     names = _parametrized(collector, function)
     signature = inspect.Signature([inspect.Parameter(it, kind) for it in names])
-    vars(stand_in).update({_MARK: function, "__test__": True, "__signature__": signature})
+    vars(stand_in).update(
+        {_MARK: function, "__test__": True, "__signature__": signature}
+    )
     # An item looks its function up by name as it is made.
     setattr(collector.obj, name, stand_in)
     try:
@@ -44,11 +46,13 @@ def collect(collector: Any, name: str, function: FunctionType) -> Any:
 
 
 def _parametrized(collector: pytest.Collector, function: FunctionType) -> list[str]:
-    names = set()
+    names: set[str] = set()
     for mark in [*getattr(function, "pytestmark", ()), *collector.iter_markers()]:
         if mark.name == "parametrize":
             given = mark.args[0] if mark.args else mark.kwargs.get("argnames", ())
-            names.update(given.replace(",", " ").split() if type(given) is str else given)
+            names.update(
+                given.replace(",", " ").split() if type(given) is str else given
+            )
     return [it for it in inspect.signature(function).parameters if it in names]
 
 

@@ -97,14 +97,18 @@ def _read(path: Path) -> Entries:
     if type(version) is not int:
         raise ValueError("it has no version number")
     if version != VERSION:
-        raise ValueError(f"its version is {version}, and this floatproof reads {VERSION}")
+        raise ValueError(
+            f"its version is {version}, and this floatproof reads {VERSION}"
+        )
     try:
         entries: Entries = document["failures"]
         for entry in entries.values():
             for text in entry.values():
                 _number(text)
     except (KeyError, AttributeError, ValueError):
-        raise ValueError("`failures` must give each test its numbers, as text") from None
+        raise ValueError(
+            "`failures` must give each test its numbers, as text"
+        ) from None
     return entries
 
 

@@ -99,5 +99,7 @@ def tuples(*args: Model) -> Model:
 def lists(
     elements: Model, *, min_size: int = 0, max_size: int = LONGEST_LIST + 1
 ) -> Model:
-    _require(0 <= min_size <= max_size <= LONGEST_LIST, "a long list within a composite")
+    _require(
+        0 <= min_size <= max_size <= LONGEST_LIST, "a long list within a composite"
+    )
     return model.lists(elements, min_size, max_size)

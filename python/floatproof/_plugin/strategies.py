@@ -18,7 +18,9 @@ _MOST_CHOICES = 256
 _MOST_ELEMENTS = 64
 _MOST_EXPANSIONS = 8
 _HOMES = ("hypothesis.strategies._internal.", "hypothesis.extra.numpy")
-_SHADOWED = "booleans floats integers just lists none one_of sampled_from tuples".split()
+_SHADOWED = (
+    "booleans floats integers just lists none one_of sampled_from tuples".split()
+)
 
 
 class Unsupported(Exception):
@@ -34,7 +36,9 @@ class Reader:
 
     def read(self, strategy: Any) -> Model:
         kind = type(strategy)
-        read = _READERS.get(kind.__name__) if kind.__module__.startswith(_HOMES) else None
+        read = (
+            _READERS.get(kind.__name__) if kind.__module__.startswith(_HOMES) else None
+        )
         try:
             if read:
                 return read(self, strategy)
@@ -137,7 +141,9 @@ class Reader:
         cells = tuple(CellType(swap(it)) for it in closure(own).values())
         defaults = tuple(map(swap, own.__defaults__ or ()))
         copy = FunctionType(own.__code__, names, None, defaults, cells)
-        copy.__kwdefaults__ = {k: swap(v) for k, v in (own.__kwdefaults__ or {}).items()}
+        copy.__kwdefaults__ = {
+            k: swap(v) for k, v in (own.__kwdefaults__ or {}).items()
+        }
         args = [swap(it) for it in strategy.args]
         kwargs = {name: swap(it) for name, it in strategy.kwargs.items()}
         return model.Composite(self.draws * max(sizes), copy, args, kwargs)
@@ -200,7 +206,9 @@ def _values(made: Model) -> Iterator[Any]:
             yield from map(made.pack, _values(made.base))
         case model.Tuples():
             # One more than is used, so that the caller sees that there are more.
-            cut = (itertools.islice(_values(it), _MOST_EXPANSIONS + 1) for it in made.parts)
+            cut = (
+                itertools.islice(_values(it), _MOST_EXPANSIONS + 1) for it in made.parts
+            )
             yield from itertools.product(*cut)
         case _:
             raise Unsupported("`flatmap` is over values that cannot be listed")
@@ -213,7 +221,9 @@ def _fits(element: Model, dtype: Any) -> bool:
         case model.Floats() if dtype.kind == "f" and dtype.itemsize <= 8:
             return bool(numpy.can_cast(element.narrow or numpy.float64, dtype))
         case model.Integers(low=int(low), high=int(high)) if dtype.kind in "iu":
-            return bool(numpy.iinfo(dtype).min <= low and high <= numpy.iinfo(dtype).max)
+            return bool(
+                numpy.iinfo(dtype).min <= low and high <= numpy.iinfo(dtype).max
+            )
         case model.Integers(low=int(low), high=int(high)) if dtype.kind == "f":
             return bool(max(-low, high) <= 2 ** numpy.finfo(dtype).nmant)
         case model.Filtered():
