@@ -17,6 +17,9 @@ if TYPE_CHECKING:
     from ._functions import bounds as bounds
     from ._functions import prove as prove
     from ._functions import scan as scan
+    from ._fuzz import fuzz as fuzz
+    from ._fuzzer.findings import FuzzFinding as FuzzFinding
+    from ._fuzzer.findings import FuzzResult as FuzzResult
     from ._results import Bounds as Bounds
     from ._results import Problem as Problem
     from ._results import Report as Report
@@ -31,6 +34,8 @@ _EXPORTS = {
     "_analysis": "Analysis PotentialIssue analyze_file",
     "_cluster": "prove_all",
     "_functions": "bounds prove scan",
+    "_fuzz": "fuzz",
+    "_fuzzer.findings": "FuzzFinding FuzzResult",
     "_results": "Bounds Problem Report Result",
     "_subject": "find_bounds",
     "errors": """AnalysisError ExpressionError FloatproofError InternalError IntervalError

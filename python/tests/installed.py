@@ -45,3 +45,18 @@ def test_the_library_proves_and_refutes():
     assert floatproof.prove(lambda x: x + 1 > x).verdict == "refuted"
     x = floatproof.var("x")
     assert tuple(floatproof.find_bounds(x + 1, {"x": (0, 1)})) == (1, 2)
+
+
+def test_the_plugin_proves_and_refutes(tmp_path):
+    given = "@given(st.floats(0, 1))\ndef test_square(x):\n    assert x * x <= x\n"
+    head = "from hypothesis import given, strategies as st\n"
+    (tmp_path / "test_sums.py").write_text(head + PROPERTIES + given)
+    command = [sys.executable, "-m", "pytest", "--floatproof"]
+    run = subprocess.run(command, cwd=tmp_path, capture_output=True, check=False)
+    assert run.returncode == 1
+    assert b"2 proved, 0 tested, 1 refuted" in run.stdout
+
+
+def test_the_fuzzer_finds_an_exception():
+    (finding,) = floatproof.fuzz(lambda x: x + 1, samples=10).findings
+    assert finding.exception == "TypeError"

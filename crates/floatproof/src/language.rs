@@ -2,7 +2,7 @@
 
 mod c;
 mod fpcore;
-mod python;
+pub(crate) mod python;
 
 use std::path::{Path, PathBuf};
 use std::str::FromStr;

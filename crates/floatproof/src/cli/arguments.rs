@@ -87,8 +87,11 @@ pub enum Command {
         #[arg(required = true, value_name = "REPORT")]
         reports: Vec<PathBuf>,
     },
-    #[command(hide = true, aliases = ["suggest", "mutate"])]
-    Fuzz {
+    /// Call Python functions with values of any type, and report exceptions, crashes and hangs
+    #[command(after_help = EXIT_STATUS)]
+    Fuzz(super::fuzz::Fuzz),
+    #[command(hide = true, aliases = ["mutate"])]
+    Suggest {
         #[arg(allow_hyphen_values = true)]
         ignored: Vec<OsString>,
     },

@@ -1,6 +1,7 @@
 //! From the command line to a printed report and an exit status.
 
 mod arguments;
+mod fuzz;
 mod output;
 mod progress;
 mod project;
@@ -67,6 +68,7 @@ fn execute(line: &CommandLine, project: &Project) -> Result<Status, Box<Problem>
     project.check(line.output.as_deref())?;
     match &line.command {
         Command::Agree { work, inputs } => agree(line, project, work, *inputs),
+        Command::Fuzz(arguments) => fuzz::run(line, project, arguments),
         Command::Merge { reports } => merge(line, reports),
         _ => {
             let report = make_report(line, project)?;
@@ -101,7 +103,10 @@ fn make_report(line: &CommandLine, project: &Project) -> Result<Report, Box<Prob
             check_output(line, &Inputs::find(std::slice::from_ref(&target)))?;
             eval::run(&target, values, *trace, &setup(project, reading))
         }
-        Command::Agree { .. } | Command::Merge { .. } | Command::Fuzz { .. } => {
+        Command::Agree { .. }
+        | Command::Merge { .. }
+        | Command::Fuzz(_)
+        | Command::Suggest { .. } => {
             return Err(Box::new(Problem::general("this command is not supported")));
         }
     };

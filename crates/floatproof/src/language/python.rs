@@ -1,6 +1,7 @@
 //! Python: its front end, and the user's interpreter.
 
 mod call;
+pub mod fuzzer;
 mod interpreter;
 mod notation;
 mod replayer;

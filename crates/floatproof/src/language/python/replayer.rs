@@ -13,7 +13,7 @@ use super::interpreter::Interpreter;
 use crate::replay::{Calls, Failure, Fork, Outcome, Process, Replayer, Silence};
 
 /// The first is the one that is started.
-const SCRIPTS: [(&str, &str); 3] = [
+pub const SCRIPTS: [(&str, &str); 3] = [
     ("floatproof_warden.py", include_str!("floatproof_warden.py")),
     ("floatproof_host.py", include_str!("floatproof_host.py")),
     ("floatproof_call.py", include_str!("floatproof_call.py")),
