@@ -17,6 +17,10 @@ if TYPE_CHECKING:
     from jaxtyping import Bool, Float32, Float64, Int8, Int64
 def _tame(x):
     return np.where(np.abs(x) < 30, x, 0.75)[()]
+def _last(a):
+    for v in a:
+        a[-1] = 9
+    return v
 def _passes(check, *arguments, **keywords):
     try:
         check(*arguments, **keywords)
@@ -76,10 +80,10 @@ fn maths_and_sums_agree_within_rounding() {
 }
 
 #[test]
-fn approx_agrees_on_sized_integers() {
+fn approx_agrees_on_numpy_scalars() {
     if has("numpy") && has("pytest") {
-        let table =
-            "def()\nbool(int8(0) != approx(int8(-128)))\nbool(int8(0) != approx(int8(-127)))";
+        let table = "def()\nbool(int8(0) != approx(int8(-128)))\nbool(int8(0) != approx(int8(-127)))\n\
+            (float64(1.0000001) == approx(1.0)) is True, (float64(1) == approx(1.0)) is True";
         EXACT.run(&source("from pytest import approx", table));
     }
 }

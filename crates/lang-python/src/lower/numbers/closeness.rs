@@ -51,7 +51,12 @@ pub(super) fn compare(
     if !is_approx(approx) || !matches!(comparison, Comparison::Equal | Comparison::NotEqual) {
         return Ok(None);
     }
-    let is_equal = Tolerance { relative, absolute, nan_ok }.admits(lower, actual, expected)?;
+    let tolerance = Tolerance { relative, absolute, nan_ok };
+    if comparison == Comparison::Equal && actual.term().is_some() {
+        // With NumPy's scalars, the answer may be NumPy's boolean.
+        return lower.split(expected, |lower, it| tolerance.scalar(lower, actual, it)).map(Some);
+    }
+    let is_equal = tolerance.admits(lower, actual, expected)?;
     Ok(Some(boolean(if comparison == Comparison::Equal {
         is_equal
     } else {
@@ -92,12 +97,13 @@ impl Tolerance<'_> {
         }
         let mut all = Term::truth(actual.len() == expected.len());
         for (actual, expected) in actual.iter().zip(&expected) {
-            all = term_of(&lower.branch(all, |lower, so_far| match so_far {
+            let answer = lower.branch(all, |lower, so_far| match so_far {
                 false => Ok(boolean(Term::FALSE)),
                 true => lower.split(actual, |lower, actual| {
                     lower.split(expected, |lower, expected| self.scalar(lower, actual, expected))
                 }),
-            })?);
+            })?;
+            all = lower.truth(&answer)?;
         }
         Ok(all)
     }
@@ -124,7 +130,7 @@ impl Tolerance<'_> {
                 let difference = lower.binary(Operator::Sub, expected, actual)?;
                 let gap = lower.call_with(&native("abs"), [difference])?;
                 let tolerance = self.around(lower, expected)?;
-                return lower.holds(Comparison::LessEqual, &gap, &tolerance).map(boolean);
+                return lower.compare(Comparison::LessEqual, &gap, &tolerance);
             }
             let are_nan = lower.truth(self.nan_ok)? & x.test(Test::IsNan) & y.test(Test::IsNan);
             Ok(boolean(lower.in_floats(is_equal | are_nan)))

@@ -40,6 +40,12 @@ pub(super) fn astype(lower: &mut Lowerer<'_>, arguments: &Arguments) -> Flow<Val
 pub(super) fn scalar(lower: &mut Lowerer<'_>, arguments: &Arguments, dtype: Dtype) -> Flow<Value> {
     let ([], [value]) = arguments.bind(lower, [], [""])?;
     let value = value.unwrap_or_else(|| lower.integer(0));
+    // An array that has the type already is not copied.
+    if Ndarray::of(&value)
+        .is_some_and(|it| it.view.form.dtype == dtype && !it.view.form.shape.is_empty())
+    {
+        return Ok(value);
+    }
     Ok(convert::typed(lower, &value, Some(dtype))?.into_result(lower))
 }
 

@@ -204,6 +204,7 @@ pub(super) fn builtin(lower: &mut Lowerer<'_>, path: &str, arguments: &Arguments
         ("round", [x]) if arguments.keywords.is_empty() && as_python(x).is_some() => {
             with_python_numbers(lower, path, arguments)?
         }
+        ("math.ldexp", [_, exponent]) if is_own(exponent) => return Err(lower.raise("TypeError")),
         ("round" | "math.trunc", _) => {
             return Err(lower.unknown(format!("this use of `{path}` is not modelled")));
         }
