@@ -193,6 +193,11 @@ impl<'c> Lowerer<'c> {
         let (value, prefix) = (class.value(), format!("{path}."));
         let kinds =
             self.constructor_kinds(index, &prefix).map_err(|obstacle| self.blocked(obstacle))?;
+        let name = self.classes[index].short_name();
+        // The entries of a subclass stand for its own methods.
+        if path != "self" && self.globals.touched.iter().any(|it| it.outline.derives_from(name)) {
+            self.omit(format!("the subclasses of `{name}` were not checked as `{path}`"));
+        }
         if self.classes[index].fields.is_none() {
             self.trust("An object is as its constructor made it.");
         }

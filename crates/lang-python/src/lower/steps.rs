@@ -91,6 +91,16 @@ impl<'c> Outline<'c> {
         all
     }
 
+    /// Whether it defines a class with a base of this name.
+    pub fn derives_from(&self, name: &str) -> bool {
+        let is_it =
+            |(root, attributes): (&str, Vec<&str>)| *attributes.last().unwrap_or(&root) == name;
+        self.steps.iter().any(|step| match step.action {
+            Action::Run(Stmt::ClassDef(class)) => class.bases().iter().filter_map(chain).any(is_it),
+            _ => false,
+        })
+    }
+
     pub fn patches_builtin(&self, name: &str) -> bool {
         ["builtins", "__builtins__"].iter().any(|it| self.changes_abroad.contains(it))
             && [name, "*"].iter().any(|it| self.rebinds_abroad.contains(it))

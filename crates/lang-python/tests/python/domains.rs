@@ -106,6 +106,7 @@ fn what_is_left_out_makes_coverage_partial() {
         "def f(g=abs): pass",
         "def f(*x): pass",
         "def f(x: float | dict): pass",
+        "class A: pass\nclass B(A): pass\ndef f(x: A): pass",
     ] {
         assert_ne!(load(source).entry("f").coverage, Coverage::Complete, "{source}");
     }

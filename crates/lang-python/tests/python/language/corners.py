@@ -69,7 +69,7 @@ def name_of_exception_is_deleted(x: float):
 
 
 def output_with_options(x: float):
-    print(sep=" ", end="", flush=True)
+    print(" ", " ", sep="\t", end="\t", flush=True)
     warnings.warn("doubt", _Doubt, stacklevel=2)
     logging.getLogger("a").log(logging.DEBUG, "%s", x, exc_info=False)
     return x
