@@ -1,0 +1,237 @@
+//! Finds the crate that a file belongs to, and reads it.
+
+use std::cell::RefCell;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use floatproof_lang::{Module, Request, SourceFile, Sources};
+
+use crate::cfg::Configuration;
+use crate::index::Index;
+use crate::items;
+use crate::lower::{entries, lower};
+use crate::manifest::Manifest;
+use crate::text::{File, canonical};
+
+/// How many readings of crates a thread remembers.
+const REMEMBERED: usize = 4;
+
+/// The crates of one run of a command. Files are taken not to change while it lasts.
+pub struct Project {
+    number: usize,
+}
+
+/// Where a file stands in its crate. Paths are canonical.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Site {
+    pub root: PathBuf,
+    pub manifest: Option<PathBuf>,
+    pub package: Option<String>,
+    pub edition: String,
+    /// Those that are on: the default ones, and one more if the file needs it.
+    pub features: Vec<String>,
+    pub module: Vec<String>,
+}
+
+/// How compiled code calls an entry.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Callable {
+    /// The modules around it in its file.
+    pub module: Vec<String>,
+    /// Valid in that module.
+    pub path: String,
+    pub passing: Vec<Passing>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Passing {
+    Value,
+    Shared,
+    Mutable,
+}
+
+/// A project, a root, and the features of its crate.
+type Key = (usize, PathBuf, Configuration);
+
+thread_local! {
+    static READINGS: RefCell<Vec<(Key, Rc<Index>)>> = RefCell::default();
+}
+
+impl Default for Project {
+    fn default() -> Self {
+        static COUNT: AtomicUsize = AtomicUsize::new(0);
+        Self { number: COUNT.fetch_add(1, Relaxed) }
+    }
+}
+
+/// Every method needs [`floatproof_ir::STACK_BYTES`] of stack.
+impl Project {
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Lists the functions of a file, and lowers the wanted ones.
+    pub fn load(&self, path: &Path, request: &Request<'_>) -> Module {
+        let file = match File::read(&canonical(path), request.overlays) {
+            Ok(file) => file,
+            Err(error) => return Module { diagnostics: vec![error], ..Module::default() },
+        };
+        let (mut sources, SourceFile { text, remarks, definitions, .. }) =
+            (Sources::default(), &*file.source);
+        sources.add(&Arc::new(SourceFile {
+            path: path.into(),
+            text: text.clone(),
+            remarks: remarks.clone(),
+            definitions: definitions.clone(),
+        }));
+        match &file.outline {
+            Ok(_) => {
+                lower(&self.find(&file.source.path, request.overlays).0, file, sources, request)
+            }
+            Err(error) => Module { sources, diagnostics: vec![error.clone()], ..Module::default() },
+        }
+    }
+
+    pub fn site(&self, path: &Path) -> Option<Site> {
+        let path = canonical(path);
+        let (index, root) = self.find(&path, &[]);
+        let (module, manifest) = (index.files.borrow().get(&path)?.module, Manifest::around(&path));
+        let is_declared =
+            |it: &&String| manifest.as_ref().is_some_and(|own| own.features.contains_key(*it));
+        Some(Site {
+            root,
+            features: module
+                .krate
+                .configuration
+                .features
+                .iter()
+                .filter(is_declared)
+                .cloned()
+                .collect(),
+            module: module.path(),
+            edition: manifest.as_ref().map_or("2021".into(), |it| it.edition.clone()),
+            package: manifest.as_ref().map(|it| it.name.clone()),
+            manifest: manifest.map(|it| it.path),
+        })
+    }
+
+    pub fn callable(&self, path: &Path, name: &str) -> Option<Callable> {
+        let path = canonical(path);
+        let index = self.find(&path, &[]).0;
+        let file = index.files.borrow().get(&path)?.file;
+        entries(&index, file).into_iter().find(|it| it.header.name == name).map(|it| it.callable)
+    }
+
+    /// A reading that has the file in it, and the root of the file's crate.
+    fn find(&self, path: &Path, overlays: &[(PathBuf, String)]) -> (Rc<Index>, PathBuf) {
+        let manifest = Manifest::around(path);
+        let attempt = |root: &Path, extra: Option<&String>| {
+            let wanted = ["default".into()].into_iter().chain(extra.cloned()).collect();
+            let features = manifest.as_ref().map(|it| it.closure(wanted)).unwrap_or_default();
+            self.reading(
+                (self.number, root.into(), Configuration { features, is_test: true }),
+                manifest.as_ref(),
+                overlays,
+            )
+        };
+        let has_file = |index: &Index| {
+            index.files.borrow().get(path).is_some_and(|it| it.module.krate.number == 1)
+        };
+        for root in roots(path, manifest.as_ref()) {
+            let index = attempt(&root, None);
+            if has_file(&index) {
+                return (index, root);
+            }
+            let left_out = index.left_out.borrow();
+            let conditions = left_out
+                .iter()
+                .filter(|it| path.starts_with(&it.0) || path.with_extension("") == it.0);
+            let conditions: String = conditions.map(|it| it.1.as_str()).collect();
+            let features = manifest.iter().flat_map(|it| it.features.keys());
+            let mut others = features
+                .filter(|it| conditions.contains(&format!("\"{it}\"")))
+                .map(|it| attempt(&root, Some(it)));
+            if let Some(index) = others.find(|it| has_file(it)) {
+                return (index, root);
+            }
+        }
+        (attempt(path, None), path.into())
+    }
+
+    fn reading(
+        &self,
+        key: Key,
+        manifest: Option<&Manifest>,
+        overlays: &[(PathBuf, String)],
+    ) -> Rc<Index> {
+        READINGS.with_borrow_mut(|readings| {
+            let known = readings.iter().position(|it| it.0 == key && it.1.overlays == overlays);
+            let reading = known.map(|at| readings.remove(at)).unwrap_or_else(|| {
+                let index = Index::new(overlays);
+                read_crate(&index, &key.1, key.2.clone(), manifest, &mut Vec::new());
+                index.link();
+                (key, Rc::new(index))
+            });
+            readings.insert(0, reading);
+            readings.truncate(REMEMBERED);
+            readings[0].1.clone()
+        })
+    }
+}
+
+/// The files that may be the root of a crate with this one in it, likeliest first.
+fn roots(path: &Path, manifest: Option<&Manifest>) -> Vec<PathBuf> {
+    let top = manifest.and_then(|it| it.path.parent());
+    let folders = path
+        .ancestors()
+        .skip(1)
+        .take_while(|it| top.is_some_and(|top| it.starts_with(top)) || Some(*it) == path.parent());
+    let library = manifest.and_then(|it| it.library.as_ref()).map(|it| it.1.clone());
+    let library = library.filter(|it| it.parent().is_some_and(|folder| path.starts_with(folder)));
+    let others = folders.flat_map(|it| [it.join("lib.rs"), it.join("main.rs")]);
+    library.into_iter().chain(others).filter(|it| it.is_file()).collect()
+}
+
+/// `read` holds the root of each crate so far, as several may use one.
+fn read_crate(
+    index: &Index,
+    path: &Path,
+    configuration: Configuration,
+    manifest: Option<&Manifest>,
+    read: &mut Vec<(PathBuf, &'static items::Module)>,
+) -> &'static items::Module {
+    if let Some((_, root)) = read.iter().find(|it| it.0 == path) {
+        return root;
+    }
+    let features = configuration.features.clone();
+    let root = index.add_crate(configuration, manifest.is_some_and(|it| it.edition == "2015"));
+    read.push((path.into(), root));
+    let mut depend = |name: Option<String>, other: &Manifest, features| {
+        if let Some((own, library)) = other.library.as_ref().filter(|it| it.1 != path) {
+            let used = read_crate(
+                index,
+                library,
+                Configuration { features, is_test: false },
+                Some(other),
+                read,
+            );
+            root.krate.dependencies.borrow_mut().insert(name.unwrap_or(own.clone()), used);
+        }
+    };
+    if let Some(manifest) = manifest {
+        depend(None, manifest, features.clone());
+        for it in &manifest.dependencies {
+            let Some(other) = Manifest::read(&it.folder) else { continue };
+            let passed = features
+                .iter()
+                .filter_map(|feature| feature.strip_prefix(&it.key)?.strip_prefix('/'));
+            let wanted =
+                other.closure(it.features.iter().cloned().chain(passed.map(Into::into)).collect());
+            depend((it.key != other.name).then(|| it.key.replace('-', "_")), &other, wanted);
+        }
+    }
+    index.read_root(path, root);
+    root
+}
