@@ -75,6 +75,7 @@ pub struct Builder<'c, T> {
     calls: Vec<Activation>,
     parameters: Vec<(String, Scalar, Term)>,
     steps: usize,
+    max_steps: usize,
     /// How many of the loops around this point are being written once for all their trips.
     kept_loops: usize,
     stack_base: usize,
@@ -94,6 +95,7 @@ impl<'c, T: Tag> Builder<'c, T> {
             calls: Vec::new(),
             parameters: Vec::new(),
             steps: 0,
+            max_steps: MAX_STEPS,
             kept_loops: 0,
             stack_base: stack_position(),
             cancel,
@@ -110,8 +112,8 @@ impl<'c, T: Tag> Builder<'c, T> {
     /// expression or statement, and one for each element before it makes a container.
     pub fn charge(&mut self, steps: usize) -> Flow<()> {
         self.steps = self.steps.saturating_add(steps);
-        let reason = if self.work() > MAX_STEPS {
-            format!("it is past the limit of {MAX_STEPS} steps of unrolling and inlining")
+        let reason = if self.work() > self.max_steps {
+            format!("it is past the limit of {} steps of unrolling and inlining", self.max_steps)
         } else if self.code.written > MAX_STATEMENTS {
             format!("it is past the limit of {MAX_STATEMENTS} operations after inlining")
         } else if self.stack_base.abs_diff(stack_position()) > STACK_BYTES / 2 {
@@ -122,6 +124,11 @@ impl<'c, T: Tag> Builder<'c, T> {
             return Ok(());
         };
         Err(self.unknown(reason))
+    }
+
+    /// Allows no more than this many further steps, until it is called again.
+    pub fn ration(&mut self, steps: usize) {
+        self.max_steps = MAX_STEPS.min(self.work() + steps);
     }
 
     /// Ends the path at something that is not modelled. `reason` is a clause.

@@ -31,6 +31,7 @@ fn an_indirect_change_during_import_is_noticed() {
         "class C:\n k = 0\n def __init__(self): type(self).k += 1\na = C()\ndef f(): return C.k",
         "class C: T = []\nU = C.T\nC.T.append(1)\ndef f(): return len(U)",
         "import b\nb.set_s(5)\ndef f(): return b.get()",
+        "import b\nfor _ in range(4000): [0] * 4000\nb.set_s(5)\ndef f(): return b.get()",
         "from b import set_t, get\nset_t(5)\ndef f(): return get()",
         "import functools\nT = []\nfunctools.reduce(lambda t, x: t.append(x), [1], T)\ndef f(): return len(T)",
         "class C:\n x = 1\n def __lshift__(s, v): s.x = v\nc = C()\nc << 5\ndef f(): return c.x",

@@ -15,6 +15,9 @@ use crate::lower::inputs::Sizes;
 use crate::lower::steps::{Action, Step};
 use crate::lower::workspace::Source;
 
+/// So that one long statement neither slows every function nor hides the statements after it.
+const WORK_PER_STEP: usize = 40_000;
+
 /// A step of a module changes an object that another step made.
 pub(in crate::lower) struct Change {
     step: usize,
@@ -67,6 +70,7 @@ impl<'c> Lowerer<'c> {
         let guesses = Guesses::new(Default::default());
         let mut lower = Self::new(source, &self.workspace, "", guesses, Sizes::new(0));
         for (position, _) in source.outline.steps.iter().enumerate().filter(|(_, it)| may_act(it)) {
+            lower.b.ration(WORK_PER_STEP);
             drop(lower.run_if_reached(source, position));
         }
         let change = |(changer, maker)| {
