@@ -141,6 +141,9 @@ class _Writer:
         elif name in getattr(self.kind, "__abstractmethods__", ()):
             yield f"@{self.values.reference(abc.abstractmethod)}"
             yield f"def {name}(self): pass"
+        elif isinstance(member, FunctionType) and "hypothesis" in vars(member):
+            # It has no source, and an unknown value here would make the whole class unknown.
+            yield f"def {name}(*args, **kwargs): return {self.values.unknown('test')}"
         else:
             yield f"{name} = {self.values.reference(member)}"
 

@@ -183,6 +183,12 @@ class _Cursor:
         return strategy.draw(self.pool, start)
 
 
+def maker(like: Composite) -> Callable[..., Model]:
+    """What `composite` makes of a definition."""
+    size, definition = like.size, like.definition
+    return lambda *args, **kwargs: Composite(size, definition, args, kwargs)
+
+
 def lists(element: Model, shortest: int, longest: int) -> Model:
     rows = [Tuples([element] * n).map(list) for n in range(shortest, longest + 1)]
     return rows[0] if len(rows) == 1 else OneOf(rows)

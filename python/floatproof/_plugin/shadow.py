@@ -9,10 +9,13 @@ from __future__ import annotations
 import math
 from typing import Any
 
+from floatproof import assume
+
 from . import model
 from .model import Model
 
 LONGEST_LIST = 8
+_LEAST_NORMAL = {16: 2.0**-14, 32: 2.0**-126, 64: 2.0**-1022}
 _LARGEST = 1.7976931348623157e308
 
 
@@ -33,9 +36,9 @@ def floats(
     allow_infinity: bool | None = None,
     exclude_min: bool = False,
     exclude_max: bool = False,
-    **others: object,
+    width: int = 64,
+    allow_subnormal: bool | None = None,
 ) -> Model:
-    _require(not others, "`width` or `allow_subnormal` within a composite")
     is_free = min_value is None and max_value is None
     low = -math.inf if min_value is None else _exact(min_value)
     high = math.inf if max_value is None else _exact(max_value)
@@ -47,6 +50,9 @@ def floats(
     _require(is_free or not allow_nan, "`allow_nan` with a bound")
     _require(is_open or not allow_infinity, "`allow_infinity` with both bounds")
     if exclude_min or exclude_max:
+        _require(
+            width == 64 and allow_subnormal is None, "open bounds with other options"
+        )
         _require(not exclude_min or math.isfinite(low), "`exclude_min` of no number")
         _require(not exclude_max or math.isfinite(high), "`exclude_max` of no number")
         low = math.nextafter(low, math.inf) if exclude_min else low
@@ -55,7 +61,27 @@ def floats(
     _require(low < math.inf and high > -math.inf, "floats that are all infinite")
     if allow_infinity is not None and not allow_infinity:
         low, high = max(low, -_LARGEST), min(high, _LARGEST)
-    return model.Floats(low, high, is_free if allow_nan is None else allow_nan)
+    made = model.Floats(low, high, is_free if allow_nan is None else allow_nan)
+    normal = _LEAST_NORMAL[width]
+    if allow_subnormal:
+        _require(
+            low < normal and high > -normal, "subnormals that the bounds leave out"
+        )
+    elif allow_subnormal is not None:
+        made.least = normal
+    if width != 64:
+        _narrow(made, width, [min_value, max_value])
+    return made
+
+
+def _narrow(made: model.Floats, width: int, bounds: list[float | None]) -> None:
+    import numpy
+
+    made.narrow = numpy.float32 if width == 32 else numpy.float16
+    made.largest = float(numpy.finfo(made.narrow).max)
+    for bound in bounds:
+        is_exact = bound is None or float(made.narrow(bound)) == bound
+        _require(is_exact, "a bound that the width cannot hold")
 
 
 def _exact(bound: float) -> float:
@@ -102,4 +128,20 @@ def lists(
     _require(
         0 <= min_size <= max_size <= LONGEST_LIST, "a long list within a composite"
     )
-    return model.lists(elements, min_size, max_size)
+    return _Lists(elements, min_size, max_size)
+
+
+class _Lists(Model):
+    """Its bounds may be drawn, so it has room for the longest list."""
+
+    def __init__(self, element: Model, shortest: int, longest: int) -> None:
+        self.size, self.element = 1 + LONGEST_LIST * element.size, element
+        self.shortest, self.longest = shortest, longest
+
+    def draw(self, pool: model.Pool, at: int) -> Any:
+        length = model.Integers(self.shortest, self.longest).draw(pool, at)
+        for n in range(LONGEST_LIST + 1):
+            if n == self.longest or (n >= self.shortest and n == length):
+                assume(n == length)
+                return model.lists(self.element, n, n).draw(pool, at + 1)
+        raise Unmodelled("a list of no length")

@@ -123,13 +123,17 @@ class Reader:
             raise Unsupported(f"an array's elements are not plainly of type {it.dtype}")
         return model.arrays(element, it.shape, _numpy().array, it.dtype.type)
 
-    def _composite(self, strategy: Any) -> Model:
+    def _composite(self, strategy: Any) -> model.Composite:
         """Copies the definition, with models in place of the strategies that it names."""
         own, sizes = strategy.definition, [1]
         if not isinstance(own, FunctionType):
             raise Unsupported("a composite is no plain function")
 
         def swap(value: Any) -> Any:
+            if inner := _made_by_composite(value):
+                like = self._composite(inner)
+                sizes.append(like.size)
+                return model.maker(like)
             if not isinstance(value, st.SearchStrategy):
                 return _shadowed(value)
             made = self.read(value)
@@ -177,6 +181,22 @@ def _names(code: Any) -> Iterator[str]:
     yield from code.co_names
     for constant in filter(inspect.iscode, code.co_consts):
         yield from _names(constant)
+
+
+def _made_by_composite(value: Any) -> Any:
+    """One of its strategies, if it is what `composite` made of a user's function."""
+    mark = "is_hypothesis_strategy_function"
+    if not isinstance(value, FunctionType) or not hasattr(value, mark):
+        return None
+    # A decorator copies the mark of what it wraps.
+    if hasattr(vars(value).get("__wrapped__"), mark):
+        return None
+    if value.__module__.partition(".")[0] == "hypothesis":
+        return None
+    parameters = inspect.signature(value).parameters.values()
+    needed = (it for it in parameters if it.default is it.empty)
+    made = value(**{it.name: None for it in needed}).wrapped_strategy
+    return made if type(made).__name__ == "CompositeStrategy" else None
 
 
 def _shadowed(value: object) -> object:
