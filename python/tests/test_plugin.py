@@ -94,6 +94,7 @@ DOMAINS = [
     ("arrays('f4', st.integers(1, 2))", "x.size <= 2", "(x == x).all()"),
     ("arrays('i1', (2, 2))", "x.min() >= -128", "x[1, 0] != -128"),
     ("ordered(2)", "x[0] <= x[1] <= 2", "x != (0.25, 2)"),
+    ("nested()", "x[0] <= 1 and len(x[1]) <= 2", "x != (2.0**-149, [False, True])"),
     ("many()", "sum(x) <= 5", "sum(x) < 5"),
 ]
 COMPOSITES = """
@@ -103,6 +104,13 @@ UNIT = st.floats(0, 1)
 def ordered(draw, top):
     low = draw(UNIT)
     return low, draw(st.floats(low, top))
+@st.composite
+def narrow(draw, top):
+    return draw(st.floats(0, top, width=32))
+@st.composite
+def nested(draw):
+    n = draw(st.integers(1, 2))
+    return draw(narrow(1)), draw(st.lists(st.booleans(), min_size=n, max_size=n))
 @st.composite
 def many(draw):
     return [draw(st.integers(0, 1)) for _ in range(5)]
@@ -123,12 +131,13 @@ def test_the_domain_is_the_strategys(run):
 
 def test_what_surrounds_a_test_is_honoured(run):
     text = """
-        import functools
+        import functools, numpy as np
         class TestMethods:
+            least = 0.125
             @pytest.mark.parametrize("k", [2, 1])
             @given(x=st.floats(0, 1))
             def test_scaled(self, k, x):
-                assume(x >= 0.125)
+                assume(x >= self.least)
                 note(f"{x}")
                 assert x * k > 0.125
         @given(st.floats(0, 1))
@@ -146,6 +155,11 @@ def test_what_surrounds_a_test_is_honoured(run):
         def test_warns(x):
             if x == 0.3217:
                 warnings.warn("old", DeprecationWarning)
+        @pytest.mark.filterwarnings("error")
+        @pytest.mark.parametrize("pole", [2, 0.3217])
+        @given(x=st.floats(0, 1))
+        def test_strict(pole, x):
+            np.float64(1) / (x - pole)
         @given(st.lists(st.booleans()))
         def test_long(v):
             assert len(v) < 10**6
@@ -164,13 +178,15 @@ def test_what_surrounds_a_test_is_honoured(run):
                 pass
     """
     ends, out = run(text, "--floatproof")
-    assert ends.pop("test_warns") in (TESTED, REFUTED)
     assert ends == {
         "TestMethods::test_scaled[2]": PROVED,
         "TestMethods::test_scaled[1]": REFUTED,
         "test_no_assertion": PROVED,
         "test_raises": REFUTED,
         "test_example": ["failed", "tested"],
+        "test_warns": TESTED,
+        "test_strict[2]": PROVED,
+        "test_strict[0.3217]": TESTED,
         "test_long": TESTED,
         "test_bytes": LEFT,
         "test_wrapped": LEFT,

@@ -38,6 +38,8 @@ pub(super) struct Names<'c> {
     /// Whether it turns warnings into exceptions.
     pub is_strict: bool,
     pub defines_strict: bool,
+    /// Whether it, or a function in it, changes how NumPy treats errors.
+    pub has_seterr: bool,
 }
 
 /// A change to an object, such as `root.a[k].b = x` or `root.a.append(x)`.
@@ -143,6 +145,7 @@ impl<'c> Names<'c> {
             changes.map(|it| Change { is_in_function: it.is_in_function || is_function, ..it }),
         );
         self.has_nonlocal |= inner.has_nonlocal;
+        self.has_seterr |= inner.has_seterr;
         self.defines_wild |= inner.defines_wild || inner.is_wild;
         self.defines_strict |= inner.defines_strict || inner.is_strict;
         if !is_function {
@@ -209,7 +212,8 @@ impl<'c> Names<'c> {
             ("setattr" | "delattr", [target, name, ..]) => {
                 self.change(target, Some(text(name).unwrap_or("*")))
             }
-            ("seterr" | "simplefilter" | "filterwarnings", positional) => {
+            (name @ ("seterr" | "simplefilter" | "filterwarnings"), positional) => {
+                self.has_seterr |= name == "seterr";
                 let mut all =
                     positional.iter().chain(call.arguments.keywords.iter().map(|it| &it.value));
                 self.is_strict |=

@@ -153,8 +153,8 @@ impl Lowerer<'_> {
         if exists == Some(false) && parent != "typing" {
             return Err(self.raise(missing));
         }
-        if parent.starts_with("numpy") && self.globals.touched.iter().any(|it| it.outline.is_strict)
-        {
+        let mut outlines = self.globals.touched.iter().map(|it| &it.outline);
+        if parent.starts_with("numpy") && outlines.any(|it| it.is_strict && it.has_seterr) {
             return Err(self.unknown("a module turns NumPy's warnings into exceptions"));
         }
         if let Some(value) = self.native_constant(&path)? {

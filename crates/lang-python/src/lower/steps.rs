@@ -58,6 +58,7 @@ pub(super) struct Outline<'c> {
     pub passes_abroad: Set<'c>,
     pub has_nonlocal: bool,
     pub is_strict: bool,
+    pub has_seterr: bool,
 }
 
 /// For each name that an import binds: the top package, and the name there.
@@ -145,6 +146,7 @@ impl<'c> Outline<'c> {
         self.rebound.extend(&names.rebound);
         self.has_nonlocal |= names.has_nonlocal;
         self.is_strict |= names.is_strict;
+        self.has_seterr |= names.has_seterr;
         self.steps.push(Step {
             action,
             guard,
