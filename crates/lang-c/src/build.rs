@@ -21,8 +21,10 @@ const WITH_OPERAND: [&str; 11] = [
 ];
 const PREFIXES: [&str; 6] = ["-std=", "-O", "-m", "--target=", "-nostdinc", "-ansi"];
 /// The `-f` flags that bear on what code means have one of these in their names.
-const MEANINGFUL: [&str; 12] = [
+const MEANINGFUL: [&str; 15] = [
     "math",
+    "honor-",
+    "strict-overflow",
     "fp-",
     "float",
     "-char",
@@ -30,6 +32,7 @@ const MEANINGFUL: [&str; 12] = [
     "short-",
     "precision",
     "signed-zeros",
+    "approx-func",
     "builtin",
     "freestanding",
     "ms-extensions",
@@ -80,7 +83,11 @@ impl Settings {
     }
 
     /// A file that is not listed borrows the flags of the nearest one that is.
-    pub(crate) fn build_for(&self, file: &Path, database: Option<&Database>) -> Build {
+    pub(crate) fn build_for(
+        &self,
+        file: &Path,
+        database: Option<&Database>,
+    ) -> Result<Build, String> {
         let here = std::env::current_dir().unwrap_or_default();
         let nearness = |other: &Path| {
             let shared = file.components().zip(other.components()).take_while(|(a, b)| a == b);
@@ -92,8 +99,17 @@ impl Settings {
             flags: Vec::new(),
             directory: here.clone(),
         });
+        // The database may come with a project that is not trusted, so it can name no other program.
+        if listed.is_some() && !is_compiler(&build.compiler) {
+            build.compiler = self.compiler.clone().ok_or_else(|| {
+                let name = build.compiler.display();
+                format!(
+                    "{DATABASE} names `{name}`, which is not GCC or Clang: choose one with `--cc`"
+                )
+            })?;
+        }
         build.flags.extend(meaningful(&self.flags, &here));
-        build
+        Ok(build)
     }
 }
 
@@ -105,20 +121,28 @@ impl Database {
         let bytes = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&bytes);
         let entries: Vec<Value> = serde_json::from_slice(bytes).map_err(|error| refuse(&error))?;
         let folder = path.parent().unwrap_or(path);
-        Ok(Self(entries.iter().filter_map(|entry| command(entry, folder)).collect()))
+        let command = |(at, entry)| {
+            let why = format!("entry {} lacks a `directory`, a `file` or a whole command", at + 1);
+            command(entry, folder).ok_or_else(|| refuse(&why))
+        };
+        let commands: Vec<_> = entries.iter().enumerate().map(command).collect::<Result<_, _>>()?;
+        let present = |(file, build): (PathBuf, Build)| {
+            (file.extension()? == "c").then_some((file.canonicalize().ok()?, build))
+        };
+        Ok(Self(commands.into_iter().filter_map(present).collect()))
     }
 }
 
 fn command(entry: &Value, folder: &Path) -> Option<(PathBuf, Build)> {
     let directory = std::path::absolute(folder.join(entry["directory"].as_str()?)).ok()?;
-    let file = directory.join(entry["file"].as_str()?).canonicalize().ok()?;
-    let words = match entry["arguments"].as_array() {
+    let file = directory.join(entry["file"].as_str()?);
+    let words: Vec<String> = match entry["arguments"].as_array() {
         Some(words) => words.iter().filter_map(|word| Some(word.as_str()?.to_owned())).collect(),
         None => shlex::split(entry["command"].as_str()?)?,
     };
-    // The database may come with a project that is not trusted, so only a compiler is run from it.
-    let start = words.iter().take(2).position(|word| is_compiler(Path::new(word)))?;
-    let compiler = PathBuf::from(&words[start]);
+    // A launcher such as `ccache` may come first.
+    let start = words.iter().take(2).position(|word| is_compiler(Path::new(word))).unwrap_or(0);
+    let compiler = PathBuf::from(words.get(start)?);
     let compiler = if words[start].contains('/') { directory.join(compiler) } else { compiler };
     let from_file = |word: &String| {
         let text = std::fs::read_to_string(directory.join(word.strip_prefix('@')?)).ok()?;
@@ -126,12 +150,12 @@ fn command(entry: &Value, folder: &Path) -> Option<(PathBuf, Build)> {
     };
     let words = words[start + 1..].iter().flat_map(|it| from_file(it).unwrap_or(vec![it.clone()]));
     let flags = meaningful(&words.collect::<Vec<_>>(), &directory);
-    (file.extension()? == "c").then_some((file, Build { compiler, flags, directory }))
+    Some((file, Build { compiler, flags, directory }))
 }
 
 fn is_compiler(program: &Path) -> bool {
     let name = program.file_name().unwrap_or_default().to_string_lossy();
-    name.split('-').any(|part| matches!(part, "cc" | "gcc" | "clang"))
+    name.split(['-', '.']).any(|part| matches!(part, "cc" | "gcc" | "clang"))
 }
 
 /// Leaves out warnings, outputs, plugins and all else that does not change what the code means.
@@ -140,6 +164,11 @@ fn meaningful(words: &[String], directory: &Path) -> Vec<String> {
     while let Some(word) = words.next() {
         if matches!(word.as_str(), "-mllvm" | "-Xclang" | "-o" | "-MF" | "-MT" | "-include-pch") {
             words.next();
+        } else if let Some(passed) = word.strip_prefix("-Wp,") {
+            flags.extend(meaningful(
+                &Vec::from_iter(passed.split(',').map(String::from)),
+                directory,
+            ));
         } else if let Some(flag) = WITH_OPERAND.iter().find(|flag| word.starts_with(**flag)) {
             let operand = match word[flag.len()..].trim_start_matches('=') {
                 "" => words.next().map_or("", String::as_str),

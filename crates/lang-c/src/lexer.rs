@@ -39,6 +39,15 @@ pub fn tokens(source: &str, mut start: usize) -> impl Iterator<Item = Token> {
     })
 }
 
+/// Whether a word stands anywhere outside braces.
+pub fn is_at_file_scope(source: &str, word: &str) -> bool {
+    let mut depth = 0usize;
+    tokens(source, 0).map(|token| token.text(source)).any(|text| {
+        depth = (depth + usize::from(text == "{")).saturating_sub(usize::from(text == "}"));
+        depth == 0 && text == word
+    })
+}
+
 fn is_word(c: char) -> bool {
     c.is_alphanumeric() || c == '_' || c == '$' || !c.is_ascii()
 }

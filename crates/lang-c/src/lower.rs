@@ -4,6 +4,8 @@ mod arithmetic;
 mod calls;
 mod entries;
 mod expressions;
+mod floats;
+mod globals;
 mod inputs;
 mod library;
 mod objects;
@@ -20,6 +22,8 @@ use floatproof_lang::{Argument, Sources};
 use rustc_hash::FxHashMap;
 
 pub use self::entries::entries;
+use self::floats::Widened;
+use self::globals::Outside;
 pub use self::library::{builtin_result, is_generic};
 use self::tag::{Tag, Value};
 use crate::Project;
@@ -31,8 +35,8 @@ struct Lowerer<'c> {
     project: &'c Project,
     main: &'c Arc<Unit>,
     sources: &'c mut Sources,
-    /// Globals and statics, by the address of their definition.
-    statics: FxHashMap<usize, Cell>,
+    outside: Outside,
+    widened: FxHashMap<Term, Widened>,
     arguments: Vec<Argument>,
     /// Each use of a cell so far, and whether it wrote.
     accesses: Vec<(Cell, bool)>,

@@ -46,6 +46,10 @@ pub enum Symbol {
     Function {
         ty: Type,
         is_static: bool,
+        /// Whether any declaration of it has an attribute that is not modelled.
+        is_exotic: bool,
+        /// Its name in the first declaration.
+        first: usize,
     },
 }
 
@@ -223,6 +227,7 @@ impl<'u> Parser<'u> {
             name: name.into(),
             ty,
             is_static,
+            is_definition: true,
             initializer: None,
             extent,
         });

@@ -1,5 +1,6 @@
 //! The C files of one run: loads one, and finds what it uses in the others.
 
+use std::collections::BTreeSet;
 use std::hash::Hash;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
@@ -12,7 +13,7 @@ use crate::build::Database;
 use crate::compiler::{Compiler, Complaint};
 use crate::positions::{line_span, line_starts};
 use crate::unit::{self, Unit};
-use crate::{Build, Settings, lower};
+use crate::{Build, Settings, lexer, lower};
 
 /// Values that are each worked out once, by whichever thread asks first.
 struct Cache<K, V>(Mutex<FxHashMap<K, Arc<OnceLock<V>>>>);
@@ -34,17 +35,25 @@ pub struct Project {
     texts: Cache<PathBuf, Option<Arc<str>>>,
     /// The units that others take definitions from.
     units: Cache<PathBuf, Option<Arc<Unit>>>,
+    /// For a file and a name, the other units that may define it.
+    searches: Cache<(PathBuf, String), Vec<Arc<Unit>>>,
 }
 
 impl Project {
     pub fn new(settings: Settings) -> Self {
-        Self { settings, databases: Cache::new(), texts: Cache::new(), units: Cache::new() }
+        Self {
+            settings,
+            databases: Cache::new(),
+            texts: Cache::new(),
+            units: Cache::new(),
+            searches: Cache::new(),
+        }
     }
 
     /// How a file is compiled. An error is a sentence about the compilation database.
     pub fn build(&self, path: &Path) -> Result<Build, String> {
         let file = absolute(path);
-        Ok(self.settings.build_for(&file, self.database(&file)?.as_deref()))
+        self.settings.build_for(&file, self.database(&file)?.as_deref())
     }
 
     /// Reads a file, and lowers the functions that are wanted. Among the module's sources are the
@@ -101,34 +110,42 @@ impl Project {
         self.settings.database_for(file).map(read).transpose()
     }
 
-    /// The other units that mention a name. They are those of the database, or else the `.c` files
-    /// beside the file and beside its headers.
+    /// The other units that mention a name.
     pub(crate) fn mentioning(&self, main: &Unit, name: &str) -> Vec<Arc<Unit>> {
-        let own = absolute(&main.files[0].as_ref().expect("the file itself").path);
-        let mut files: Vec<PathBuf> = match self.database(&own) {
-            Ok(Some(database)) => database.0.iter().map(|(file, _)| file.clone()).collect(),
-            _ => {
-                let paths = main.files.iter().flatten().map(|file| absolute(&file.path));
-                let mut folders: Vec<_> =
-                    paths.filter_map(|it| Some(it.parent()?.to_owned())).collect();
-                folders.sort();
-                folders.dedup();
-                let entries =
-                    folders.iter().flat_map(|it| it.read_dir().into_iter().flatten().flatten());
-                entries
-                    .map(|entry| entry.path())
-                    .filter(|it| it.extension() == Some("c".as_ref()))
-                    .collect()
-            }
-        };
-        files.sort();
-        files.dedup();
+        self.search(main, name, |text| text.contains(name))
+    }
+
+    /// The other units that may define a function of a system header. As most files mention
+    /// `sqrtf`, only those count that do so outside any braces.
+    pub(crate) fn replacing(&self, main: &Unit, name: &str) -> Vec<Arc<Unit>> {
+        self.search(main, name, |text| text.contains(name) && lexer::is_at_file_scope(text, name))
+    }
+
+    fn search(&self, main: &Unit, name: &str, suits: impl Fn(&str) -> bool) -> Vec<Arc<Unit>> {
+        let own = &main.output.files[0].path;
         let unit = |file: PathBuf| {
             let text = self.texts.get(file.clone(), || unit::read(&file).ok().map(Arc::from))?;
-            (file != own && text.contains(name)).then_some(())?;
-            self.units.get(file.clone(), || self.unit(&file, &text))
+            suits(&text).then(|| self.units.get(file.clone(), || self.unit(&file, &text)))?
         };
-        files.into_iter().filter_map(unit).collect()
+        let search = || self.others(main).into_iter().filter_map(unit).collect();
+        self.searches.get((own.clone(), name.into()), search)
+    }
+
+    /// The files of the database, or else the `.c` files beside the file and beside its headers.
+    fn others(&self, main: &Unit) -> Vec<PathBuf> {
+        let paths: Vec<_> = main.files.iter().flatten().map(|file| absolute(&file.path)).collect();
+        let mut files: BTreeSet<PathBuf> = match self.database(&paths[0]) {
+            Ok(Some(database)) => database.0.iter().map(|(file, _)| file.clone()).collect(),
+            _ => {
+                let folders: BTreeSet<_> = paths.iter().filter_map(|it| it.parent()).collect();
+                let entries =
+                    folders.iter().filter_map(|it| it.read_dir().ok()).flatten().flatten();
+                let is_c = |path: &PathBuf| path.extension() == Some("c".as_ref());
+                entries.map(|entry| entry.path()).filter(is_c).collect()
+            }
+        };
+        files.remove(&paths[0]);
+        files.into_iter().collect()
     }
 
     fn unit(&self, file: &Path, text: &str) -> Option<Arc<Unit>> {

@@ -125,6 +125,8 @@ pub struct Variable {
     pub name: String,
     pub ty: Type,
     pub is_static: bool,
+    /// Whether it is more than an `extern` declaration.
+    pub is_definition: bool,
     pub initializer: Option<Initializer>,
     pub extent: Extent,
 }

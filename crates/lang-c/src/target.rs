@@ -23,6 +23,9 @@ const UNSAFE_FLAGS: [&str; 5] = [
     "fast-math",
 ];
 
+const FUSING: [&str; 6] =
+    ["__FP_FAST_FMA", "__FP_FAST_FMAF", "__FMA__", "__FMA4__", "__AVX512F__", "__ARM_FEATURE_FMA"];
+
 #[derive(Clone, Debug)]
 pub struct Target {
     pub char: IntegerType,
@@ -55,12 +58,6 @@ impl Target {
             Some(113) => Format::new(15, 128).expect("binary128"),
             _ => Format::BINARY64,
         };
-        let contracts =
-            match build.flags.iter().rev().find_map(|it| it.strip_prefix("-ffp-contract=")) {
-                Some(mode) => mode != "off",
-                None => has("__clang__") || !has("__STRICT_ANSI__"),
-            };
-        let fusing = ["__FP_FAST_FMA", "__FP_FAST_FMAF", "__FMA__", "__ARM_FEATURE_FMA"];
         let is_single = is_on(build, "single-precision-constant");
         Self {
             char: IntegerType { bits: 8, signed: !has("__CHAR_UNSIGNED__") },
@@ -77,8 +74,9 @@ impl Target {
                 && !has("__i386__")
                 && !is_on(build, "pack-struct")
                 && !output.pragmas.iter().any(|pragma| pragma.starts_with("pack")),
-            signed_overflow_wraps: is_on(build, "wrapv"),
-            may_fuse: contracts && fusing.into_iter().any(has),
+            signed_overflow_wraps: is_on(build, "wrapv")
+                || setting(build, "strict-overflow") == Some(false),
+            may_fuse: may_fuse(output, build),
             flaw: flaw(output, build),
         }
     }
@@ -88,21 +86,37 @@ impl Target {
     }
 }
 
-/// Whether `-fOPTION` is given, and not taken back.
-fn is_on(build: &Build, option: &str) -> bool {
-    let setting = |flag: &String| match flag.strip_prefix("-f")? {
+fn may_fuse(output: &Preprocessed, build: &Build) -> bool {
+    let has = |name: &str| output.macros.contains_key(name);
+    let mode = build.flags.iter().rev().find_map(|it| it.strip_prefix("-ffp-contract="));
+    let contracts = mode.map_or(has("__clang__") || !has("__STRICT_ANSI__"), |mode| mode != "off");
+    // Clang has a macro for it on these machines alone.
+    let would_tell =
+        !has("__clang__") || ["__x86_64__", "__i386__", "__arm__"].into_iter().any(has);
+    contracts && (FUSING.into_iter().any(has) || !would_tell)
+}
+
+/// Which of `-fOPTION` and `-fno-OPTION` comes last.
+fn setting(build: &Build, option: &str) -> Option<bool> {
+    build.flags.iter().rev().find_map(|flag| match flag.strip_prefix("-f")? {
         name if name == option => Some(true),
         name => (name.strip_prefix("no-") == Some(option)).then_some(false),
-    };
-    build.flags.iter().rev().find_map(setting) == Some(true)
+    })
+}
+
+fn is_on(build: &Build, option: &str) -> bool {
+    setting(build, option) == Some(true)
 }
 
 fn flaw(output: &Preprocessed, build: &Build) -> Option<String> {
     let value = |name: &str| output.macros.get(name).map_or("0", String::as_str);
     let by_macro = UNSAFE_MATH.iter().find(|(name, _)| value(name) != "0");
     let by_flag = UNSAFE_FLAGS.iter().find(|option| is_on(build, option));
-    let remedy =
-        by_macro.map(|(_, flag)| flag.to_string()).or(by_flag.map(|it| format!("-fno-{it}")));
+    let ignored = ["honor-nans", "honor-infinities", "signed-zeros"];
+    let by_denial = ignored.iter().find(|option| setting(build, option) == Some(false));
+    let remedy = (by_macro.map(|(_, flag)| flag.to_string()))
+        .or(by_flag.map(|it| format!("-fno-{it}")))
+        .or(by_denial.map(|it| format!("-f{it}")));
     let is_loose = |pragma: &&String| {
         ["GCC optimize", "GCC target", "clang fp", "STDC FP_CONTRACT ON", "float_control"]
             .iter()

@@ -13,6 +13,8 @@ pub struct Type {
     pub kind: Kind,
     pub is_const: bool,
     pub is_volatile: bool,
+    /// Whether an attribute may have changed its alignment.
+    pub is_realigned: bool,
     /// The values of an enumeration.
     pub enumerators: Option<Arc<[i128]>>,
 }
@@ -41,6 +43,8 @@ pub struct Record {
     pub fields: OnceLock<Vec<(String, Type)>>,
     /// Set if an attribute or a bit-field changes where its members lie.
     pub irregular: OnceLock<()>,
+    /// Set if a member is volatile, at any depth.
+    pub has_volatile: OnceLock<()>,
 }
 
 #[derive(PartialEq)]
@@ -59,9 +63,15 @@ impl PartialEq for Type {
 /// Each file has its own copy of a header's records.
 impl PartialEq for Record {
     fn eq(&self, other: &Self) -> bool {
-        let names =
-            |record: &Self| record.fields().iter().map(|it| it.0.clone()).collect::<Vec<_>>();
-        std::ptr::eq(self, other) || (self.name == other.name && names(self) == names(other))
+        // A record may point to itself, so pointers are not followed.
+        let are_alike = |((x, a), (y, b)): (&(String, Type), &(String, Type))| {
+            x == y && (a.element().pointee().and(b.element().pointee()).is_some() || a == b)
+        };
+        let (own, others) = (self.fields(), other.fields());
+        std::ptr::eq(self, other)
+            || ((&self.name, self.is_union, own.len())
+                == (&other.name, other.is_union, others.len())
+                && own.iter().zip(others).all(are_alike))
     }
 }
 
@@ -86,7 +96,7 @@ impl Record {
 
 impl From<Kind> for Type {
     fn from(kind: Kind) -> Self {
-        Self { kind, is_const: false, is_volatile: false, enumerators: None }
+        Self { kind, is_const: false, is_volatile: false, is_realigned: false, enumerators: None }
     }
 }
 
@@ -112,8 +122,8 @@ impl Type {
     }
 
     pub fn array(self, length: Option<usize>) -> Self {
-        let (is_const, is_volatile) = (self.is_const, self.is_volatile);
-        Self { is_const, is_volatile, ..Kind::Array(Arc::new(self), length).into() }
+        let Self { is_const, is_volatile, is_realigned, .. } = self;
+        Self { is_const, is_volatile, is_realigned, ..Kind::Array(Arc::new(self), length).into() }
     }
 
     /// The type that a parameter declared with this one has.
@@ -127,6 +137,16 @@ impl Type {
 
     pub fn pointee(&self) -> Option<&Self> {
         if let Kind::Pointer(pointee) = &self.kind { Some(pointee) } else { None }
+    }
+
+    /// The type of the innermost elements, or else this one.
+    pub fn element(&self) -> &Self {
+        if let Kind::Array(element, _) = &self.kind { element.element() } else { self }
+    }
+
+    pub fn has_volatile(&self) -> bool {
+        self.is_volatile
+            || matches!(&self.element().kind, Kind::Record(it) if it.has_volatile.get().is_some())
     }
 
     pub fn is_integer(&self) -> bool {

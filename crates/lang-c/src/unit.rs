@@ -104,6 +104,11 @@ impl Unit {
         }
     }
 
+    /// Whether some tokens are outside the system's headers.
+    pub fn is_users(&self, extent: Extent) -> bool {
+        self.files.get(self.place(extent).0).is_some_and(Option::is_some)
+    }
+
     pub fn body<'f>(&self, function: &'f Function) -> &'f Result<Body, parser::Error> {
         function.body.get_or_init(|| parser::body(self, function))
     }

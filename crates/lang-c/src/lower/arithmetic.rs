@@ -1,7 +1,7 @@
 //! Arithmetic and conversions, with their undefined behaviour (C11 6.3.1 and 6.5).
 
 use floatproof_lang::builder::{Flow, Frontend, IntegerType, Operand, Term};
-use floatproof_num::{Comparison, Context, Format, Op};
+use floatproof_num::{Comparison, Context, Op};
 
 use super::Lowerer;
 use super::tag::{Tag, Value, context, truth, typed};
@@ -10,10 +10,6 @@ use crate::target::Target;
 use crate::types::{Kind, Type};
 
 const INTEGER: Context = Context::INTEGER;
-
-/// A float, with the factors that it is the rounded product of if a compiler may fuse them.
-#[derive(Clone, Copy)]
-struct Addend(Term, Option<[Term; 2]>);
 
 impl Lowerer<'_> {
     /// The number or truth value in a value.
@@ -40,7 +36,12 @@ impl Lowerer<'_> {
         self.term(&holds)
     }
 
-    pub(super) fn convert(&mut self, value: &Value, from: &Type, to: &Type) -> Flow<Value> {
+    pub(super) fn convert(
+        &mut self,
+        value: &Value,
+        [from, to]: [&Type; 2],
+        target: &Target,
+    ) -> Flow<Value> {
         match &to.kind {
             Kind::Void => return Ok(Value::Unset),
             Kind::Bool => return self.is_true(value).map(truth),
@@ -49,7 +50,10 @@ impl Lowerer<'_> {
             }
             Kind::Other(what) => return self.unmodelled(what),
             _ if from == to => return Ok(value.clone()),
-            _ if matches!(value.tag(), Some(Tag::Opaque(TEXT))) => return Ok(value.clone()),
+            &Kind::Float(to) if let Kind::Float(from) = from.kind => {
+                return self.reformatted(value, [from, to], target);
+            }
+            Kind::Array(..) if value.tag() == Some(&Tag::Opaque(TEXT)) => return Ok(value.clone()),
             _ => {}
         }
         let term = self.term(value)?;
@@ -60,7 +64,6 @@ impl Lowerer<'_> {
             (Kind::Integer(_), Kind::Integer(to)) => self.b.wrap(term, to.bits, to.signed),
             (Kind::Float(_), &Kind::Integer(to)) => self.whole(term, to)?,
             (Kind::Integer(_), &Kind::Float(to)) => self.b.apply(Op::Cast, context(to), &[term]),
-            (&Kind::Float(from), &Kind::Float(to)) => self.narrowed(term, from, to),
             _ => return self.unmodelled("this conversion"),
         };
         Ok(typed(to, term))
@@ -72,18 +75,11 @@ impl Lowerer<'_> {
         Ok(self.b.truncate(float))
     }
 
-    /// `DBL_MAX` and its kin are `long double` constants, and must leave no trace of that type.
-    fn narrowed(&mut self, term: Term, from: Format, to: Format) -> Term {
-        let term = self.b.apply(Op::Cast, context(to), &[term]);
-        let known = self.b.known(term).filter(|_| !from.is_narrow()).cloned();
-        known.map_or(term, |known| self.b.constant(known, context(to)))
-    }
-
     pub(super) fn negated(&mut self, value: &Value, ty: &Type, target: &Target) -> Flow<Value> {
         self.split(value, |this, value| match ty.kind {
             Kind::Float(format) => {
                 let addend = this.addend(value)?;
-                Ok(fusible(this.opposite(addend, format), format))
+                Ok(this.opposite(addend, format).value(format))
             }
             Kind::Integer(integer) => {
                 let exact = this.term(value).map(|term| this.b.evaluate(INTEGER, -term))?;
@@ -105,70 +101,10 @@ impl Lowerer<'_> {
                 let operands = [self.term(a)?, self.term(b)?];
                 self.on_integers(operator, operands, integer, target).map(|term| typed(ty, term))
             }
-            (&Kind::Float(format), Operator::Add | Operator::Subtract) => {
-                self.split(a, |this, a| {
-                    this.split(b, |this, b| {
-                        let addends = [this.addend(a)?, this.addend(b)?];
-                        Ok(this.sum(operator == Operator::Add, addends, format, target))
-                    })
-                })
-            }
-            (&Kind::Float(format), Operator::Multiply | Operator::Divide) => {
-                let operands = [self.term(a)?, self.term(b)?];
-                Ok(self.product(operator == Operator::Multiply, operands, format, target))
-            }
+            (&Kind::Float(format), _) => self.on_floats(operator, [a, b], format, target),
             (Kind::Other(what), _) => self.unmodelled(what),
             _ => self.unmodelled("this operation"),
         }
-    }
-
-    /// A compiler turns a division by a power of two into a product.
-    pub(super) fn product(
-        &mut self,
-        is_product: bool,
-        [a, b]: [Term; 2],
-        format: Format,
-        target: &Target,
-    ) -> Value {
-        let result =
-            self.b.apply(if is_product { Op::Mul } else { Op::Div }, context(format), &[a, b]);
-        let is_power =
-            |x: &f64| x.is_normal() && x.to_bits() << 12 == 0 && format.contains(1.0 / x);
-        let factor = match self.b.known(b).and_then(|it| it.as_f64()).filter(is_power) {
-            _ if !target.may_fuse || self.b.known(result).is_some() => None,
-            _ if is_product => Some(b),
-            power => power.map(|power| self.b.float(1.0 / power, context(format))),
-        };
-        fusible(Addend(result, factor.map(|factor| [a, factor])), format)
-    }
-
-    /// GCC fuses across statements and calls, so a product stays fusible wherever its value goes.
-    fn sum(&mut self, is_sum: bool, [a, b]: [Addend; 2], format: Format, target: &Target) -> Value {
-        let within = context(format);
-        let b =
-            if is_sum || (a.1.is_none() && b.1.is_none()) { b } else { self.opposite(b, format) };
-        let term = match (a, b) {
-            (Addend(_, Some(a)), Addend(_, Some(b))) => self.b.dot(within, &[a, b]),
-            (Addend(_, Some([x, y])), Addend(z, _)) | (Addend(z, _), Addend(_, Some([x, y]))) => {
-                self.b.multiply_add(within, [x, y, z])
-            }
-            _ if is_sum && self.b.are_alike(a.0, b.0) && target.may_fuse => {
-                let two = self.b.float(2.0, within);
-                return self.product(true, [a.0, two], format, target);
-            }
-            _ => self.b.apply(if is_sum { Op::Add } else { Op::Sub }, within, &[a.0, b.0]),
-        };
-        Value::Scalar(Tag::Float(format), term)
-    }
-
-    fn addend(&mut self, value: &Value) -> Flow<Addend> {
-        let factors = value.parts().iter().skip(1).filter_map(Value::term).collect::<Vec<_>>();
-        Ok(Addend(self.term(value)?, factors.try_into().ok()))
-    }
-
-    fn opposite(&mut self, Addend(term, factors): Addend, format: Format) -> Addend {
-        let mut negate = |term| self.b.apply(Op::Neg, context(format), &[term]);
-        Addend(negate(term), factors.map(|[a, b]| [negate(a), b]))
     }
 
     fn on_integers(
@@ -234,9 +170,3 @@ impl Lowerer<'_> {
 
 const OVERFLOW: &str = "a signed integer overflows";
 pub(super) const TEXT: &str = "the contents of a string";
-
-fn fusible(Addend(term, factors): Addend, format: Format) -> Value {
-    let float = |term| Value::Scalar(Tag::Float(format), term);
-    factors
-        .map_or(float(term), |[a, b]| Value::record(Tag::Product(format), [term, a, b].map(float)))
-}

@@ -6,8 +6,12 @@ use floatproof_lang::builder::{Flow, Frontend};
 
 use super::tag::{Callee, Tag, Value, scalar_tag};
 use super::{Frame, Lowerer};
-use crate::syntax::Expr;
+use crate::compiler::ASSERT;
+use crate::parser::Symbol;
+use crate::syntax::{Expr, Extent};
 use crate::unit::{Function, Unit};
+
+type Found = (Arc<Unit>, Arc<Function>);
 
 impl Lowerer<'_> {
     pub(super) fn invoke(
@@ -19,29 +23,43 @@ impl Lowerer<'_> {
         let Some(Tag::Function(Callee { name, unit })) = callee.tag() else {
             return self.unmodelled("a call through this pointer");
         };
-        let own = unit.declarations.functions.get(&**name);
-        let is_users = |it: &&Arc<Function>| {
-            unit.files.get(unit.place(it.extent).0).is_some_and(Option::is_some)
-        };
-        if own.filter(is_users).is_none()
+        let found = self.functions(unit, name);
+        let is_users = |(unit, function): &Found| unit.is_users(function.extent);
+        if !found.iter().any(is_users)
             && let Some(outcome) = self.library(name, arguments, call, &unit.target)
         {
             return outcome;
-        }
-        let exported = |unit: &Arc<Unit>| {
-            let function = unit.declarations.functions.get(&**name).filter(|it| !it.is_static)?;
-            Some((unit.clone(), function.clone()))
-        };
-        let found = own.map(|own| (unit.clone(), own.clone())).or_else(|| exported(self.main));
-        let mut found = Vec::from_iter(found);
-        if found.is_empty() {
-            found.extend(self.project.mentioning(self.main, name).iter().filter_map(exported));
         }
         match &found[..] {
             [(unit, function)] => self.inline(unit, function, arguments),
             [] => Err(self.b.unknown(format!("`{name}` has no source here, and is not modelled"))),
             _ => Err(self.b.unknown(format!("several files define `{name}`"))),
         }
+    }
+
+    /// The unit's own definition, or else the main one's, or else those of the other files. A
+    /// project may bring its own `sinf`, so even a name of the library is looked for.
+    fn functions(&self, unit: &Arc<Unit>, name: &str) -> Vec<Found> {
+        let defined =
+            |unit: &Arc<Unit>| Some((unit.clone(), unit.declarations.functions.get(name)?.clone()));
+        let exported = |unit: &Arc<Unit>| defined(unit).filter(|(_, it)| !it.is_static);
+        let symbol = unit.declarations.scope.get(name);
+        if let Some(own) = defined(unit) {
+            return vec![own];
+        }
+        if name == ASSERT
+            || name.starts_with("__builtin_")
+            || matches!(symbol, Some(Symbol::Function { is_static: true, .. }))
+        {
+            return Vec::new();
+        }
+        let is_standard = matches!(symbol, Some(&Symbol::Function { first, .. }) if !unit.is_users(Extent(first, first)));
+        let others = || match is_standard {
+            true => self.project.replacing(self.main, name),
+            false => self.project.mentioning(self.main, name),
+        };
+        exported(self.main)
+            .map_or_else(|| others().iter().filter_map(exported).collect(), |it| vec![it])
     }
 
     pub(super) fn inline(

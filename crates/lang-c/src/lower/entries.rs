@@ -110,14 +110,15 @@ impl Job<'_> {
 
     fn instance(&self, entry: &mut Entry, module: &mut Module, length: usize) -> Notes {
         let Self { project, unit, function, request } = *self;
-        let (statics, arguments, accesses, notes) = Default::default();
+        let (outside, widened, arguments, accesses, notes) = Default::default();
         let (b, sources) = (Builder::new(request.cancel), &mut module.sources);
         let mut lowerer = Lowerer {
             b,
             project,
             main: unit,
             sources,
-            statics,
+            outside,
+            widened,
             arguments,
             accesses,
             loops: 0,
@@ -130,8 +131,8 @@ impl Job<'_> {
             let value = lowerer.inline(unit, function, &values)?;
             match result.kind {
                 _ if !entry.header.is_property => lowerer.results(&value, result, &buffers),
-                Kind::Bool | Kind::Integer(_) => lowerer.is_true(&value).map(truth),
-                _ => Ok(Value::Unset),
+                Kind::Void => Ok(Value::Unset),
+                _ => lowerer.is_true(&value).map(truth),
             }
         });
         let finished = lowerer.finish(&entry.header, outcome, request.results, &mut module.program);

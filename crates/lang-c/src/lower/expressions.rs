@@ -32,7 +32,7 @@ impl Lowerer<'_> {
             }
             (ExprKind::Not | ExprKind::And | ExprKind::Or | ExprKind::Compare(_), _) => {
                 let holds = truth(self.condition(frame, expr)?);
-                self.convert(&holds, &Kind::Bool.into(), &expr.ty)
+                self.convert(&holds, [&Kind::Bool.into(), &expr.ty], &frame.unit.target)
             }
             (ExprKind::Convert, [operand]) if expr.ty.kind == Kind::Bool => {
                 self.condition(frame, operand).map(truth)
@@ -55,7 +55,7 @@ impl Lowerer<'_> {
     fn operation(&mut self, frame: &Frame<'_>, expr: &Expr, operands: &[Value]) -> Flow<Value> {
         let (ty, target) = (&expr.ty, &frame.unit.target);
         match (&expr.kind, operands) {
-            (ExprKind::Convert, [value]) => self.convert(value, &expr.operands[0].ty, ty),
+            (ExprKind::Convert, [value]) => self.convert(value, [&expr.operands[0].ty, ty], target),
             (ExprKind::Negate, [value]) => self.negated(value, ty, target),
             (ExprKind::Complement, [value]) if let Kind::Integer(integer) = ty.kind => {
                 self.term(value).map(|term| typed(ty, self.b.complement(term, integer)))
@@ -194,8 +194,8 @@ impl Lowerer<'_> {
             let new = match &plain {
                 Some(plain) => plain.clone(),
                 None => {
-                    starts.push(this.accesses.len());
                     old = this.read(place.as_ref(), &object.ty)?;
+                    starts.push(this.accesses.len());
                     let outer = std::mem::replace(&mut frame.current, old.clone());
                     let new = this.expr(frame, value);
                     frame.current = outer;
@@ -206,8 +206,22 @@ impl Lowerer<'_> {
             if object.has_effect || value.has_effect {
                 this.require_independence(&starts)?;
             }
+            if let Some(place) = place.as_ref().filter(|it| it.path.is_empty() && assigns(value))
+                && this.accesses[start..].contains(&(place.cell, true))
+            {
+                return this.unmodelled("an expression that changes one variable twice");
+            }
             this.write(place.as_ref(), &object.ty, &new)?;
             Ok(if *gives_old { old } else { new })
         })
+    }
+}
+
+/// Whether an expression holds an assignment outside any call.
+fn assigns(expr: &Expr) -> bool {
+    match expr.kind {
+        ExprKind::Assign { .. } => true,
+        ExprKind::Call => false,
+        _ => expr.has_effect && expr.operands.iter().any(assigns),
     }
 }

@@ -13,7 +13,7 @@ use crate::types::{Kind, Type};
 use crate::unit::{Function, Unit};
 
 const MAX_NUMBERS: usize = 4096;
-const APART: &str = "pointer parameters are not null, and point to objects that do not overlap";
+const APART: &str = "pointer parameters are not null, and point to objects that do not overlap each other or a global";
 /// An integer parameter counts the elements of the pointers if a word in its name is one of these.
 const COUNTS: [&str; 8] = ["n", "count", "len", "length", "size", "num", "cnt", "dim"];
 
@@ -115,6 +115,7 @@ impl Lowerer<'_> {
             other => return Ok(other),
         };
         let cell = self.b.allocate(contents);
+        self.outside.expose(cell, true);
         buffers.push(Buffer { name: name.into(), cell, is_const: pointee.is_const });
         Ok((
             self.pointer_to(cell.into(), extent),

@@ -7,7 +7,7 @@ use floatproof_num::{Context, Format, Op, Test};
 use super::Lowerer;
 use super::tag::{Beyond, Extent, Tag, Value, context, typed};
 use crate::compiler::ASSERT;
-use crate::syntax::Expr;
+use crate::syntax::{Expr, Operator};
 use crate::target::Target;
 use crate::types::{Kind, Type};
 
@@ -29,6 +29,9 @@ const GENERIC: [&str; 13] = [
     "islessgreater",
     "isunordered",
 ];
+
+const OTHER_MATHS: [&str; 9] =
+    ["lround", "llround", "lrint", "llrint", "ldexp", "scalbn", "frexp", "modf", "sincos"];
 
 pub fn is_generic(name: &str) -> bool {
     GENERIC.contains(&name)
@@ -52,6 +55,20 @@ fn operator(name: &str) -> Option<Op> {
     Op::ALL.iter().copied().filter(is_in_c).find(|op| op.name() == name)
 }
 
+/// A name without its suffix, if that is the one for arguments of this format.
+fn stem<'n>(name: &'n str, is_builtin: bool, format: Format, target: &Target) -> Option<&'n str> {
+    if is_builtin && is_generic(name) {
+        return Some(name);
+    }
+    let suffixes = [("f", Format::BINARY32), ("l", target.long_double), ("", target.double)];
+    let stems = suffixes.into_iter().filter(|it| it.1 == format);
+    let mut stems = stems.filter_map(|(suffix, _)| name.strip_suffix(suffix));
+    // The function `isinf`, unlike the macro, gives what its library pleases.
+    stems.find(|&stem| {
+        operator(stem).is_some() || OTHER_MATHS.contains(&stem) || (is_builtin && is_generic(stem))
+    })
+}
+
 impl Lowerer<'_> {
     /// `None` if the function is not one of the library's.
     pub(super) fn library(
@@ -61,7 +78,8 @@ impl Lowerer<'_> {
         call: &Expr,
         target: &Target,
     ) -> Option<Flow<Value>> {
-        let name = name.strip_prefix("__builtin_").unwrap_or(name);
+        let (name, is_builtin) =
+            name.strip_prefix("__builtin_").map_or((name, false), |it| (it, true));
         let types: Vec<&Type> = call.operands[1..].iter().map(|operand| &operand.ty).collect();
         Some(match (name, arguments) {
             (ASSERT, [holds]) => {
@@ -71,7 +89,7 @@ impl Lowerer<'_> {
                 Err(self.b.fail(FailureKind::Raised("abort".into())))
             }
             ("unreachable", _) => Err(self.undefined("code that is marked unreachable is reached")),
-            ("expect", [value, _]) => self.convert(value, types[0], &call.ty),
+            ("expect", [value, _]) => self.convert(value, [types[0], &call.ty], target),
             _ if PRINTING.contains(&name) => Ok(Value::Atom(Tag::Opaque("what printing returns"))),
             ("__errno_location" | "__errno" | "__error", []) => {
                 let (cell, pointee) = (self.b.allocate(Value::Unset), target.int.into());
@@ -101,12 +119,14 @@ impl Lowerer<'_> {
                 let format = types
                     .iter()
                     .find_map(|ty| if let Kind::Float(it) = ty.kind { Some(it) } else { None })?;
-                let names = [Some(name), name.strip_suffix(['f', 'l'])];
+                let stem = stem(name, is_builtin, format, target)?;
+                let is_other = |ty: &&Type| matches!(ty.kind, Kind::Float(it) if it != format);
+                let is_mixed = match is_generic(stem) {
+                    true => stem != "fpclassify" && types.iter().any(|ty| ty.is_integer()),
+                    false => types.iter().chain([&&call.ty]).any(is_other),
+                };
                 let maths = Maths { format, arguments, result: &call.ty, target };
-                return names
-                    .into_iter()
-                    .flatten()
-                    .find_map(|name| self.maths(name, &maths).transpose());
+                return if is_mixed { None } else { self.maths(stem, &maths).transpose() };
             }
         })
     }
@@ -114,12 +134,7 @@ impl Lowerer<'_> {
     fn maths(&mut self, name: &str, call: &Maths<'_>) -> Flow<Option<Value>> {
         let (within, count) = (context(call.format), call.arguments.len());
         if let Some(op) = operator(name).filter(|op| op.arity() == count) {
-            let terms = self.terms(call.arguments)?;
-            // Compilers turn a square into a product, which they may then fuse.
-            if op == Op::Pow && call.target.may_fuse && self.b.known_integer(terms[1]) == Some(2) {
-                return Ok(Some(self.product(true, [terms[0]; 2], call.format, call.target)));
-            }
-            return Ok(Some(typed(call.result, self.b.apply(op, within, &terms))));
+            return self.elementary(op, call).map(Some);
         }
         let term = match (name, call.arguments) {
             _ if is_generic(name) => self.classified(name, call)?,
@@ -162,6 +177,24 @@ impl Lowerer<'_> {
             _ => return Ok(None),
         };
         Ok(Some(typed(call.result, term)))
+    }
+
+    /// Compilers make a product of a square and drop `fabs` from it, and may then fuse it.
+    fn elementary(&mut self, op: Op, call: &Maths<'_>) -> Flow<Value> {
+        let (terms, first) = (self.terms(call.arguments)?, &call.arguments[0]);
+        let exponent = terms.last().and_then(|&it| self.b.known_integer(it));
+        match (op, exponent, first.parts()) {
+            (Op::Pow, Some(1), _) if call.target.may_fuse => Ok(first.clone()),
+            (Op::Pow, Some(2), _) if call.target.may_fuse => {
+                self.on_floats(Operator::Multiply, [first; 2], call.format, call.target)
+            }
+            (Op::Abs, _, [_, Value::Scalar(_, a), Value::Scalar(_, b)])
+                if self.b.are_alike(*a, *b) =>
+            {
+                Ok(first.clone())
+            }
+            _ => Ok(typed(call.result, self.b.apply(op, context(call.format), &terms))),
+        }
     }
 
     fn terms(&mut self, values: &[Value]) -> Flow<Vec<Term>> {

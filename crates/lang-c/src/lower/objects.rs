@@ -1,18 +1,13 @@
 //! Objects: where an expression's is, how it is read and written, and how it starts.
 
-use std::sync::Arc;
-
-use floatproof_lang::Argument;
 use floatproof_lang::builder::{Cell, Flow, Frontend, Place, Term};
 
+use super::globals::Identity;
 use super::pointers::Pointer;
 use super::tag::{Beyond, Tag, Value, context, typed};
 use super::{Frame, Lowerer};
-use crate::syntax::{Expr, ExprKind, Initializer, Variable};
+use crate::syntax::{Expr, ExprKind, Initializer};
 use crate::types::{Kind, Type};
-use crate::unit::Unit;
-
-const OUTSIDE: &str = "globals, statics and volatile reads may hold any finite value of their type";
 
 /// What to do with an object. There is none behind a pointer that was made of an integer.
 pub(super) type Use<'a, 'c, 'f> =
@@ -87,13 +82,7 @@ impl<'c> Lowerer<'c> {
 
     pub(super) fn read(&mut self, place: Option<&Place>, ty: &Type) -> Flow<Value> {
         match place {
-            _ if ty.is_volatile && self.loops > 0 => self.unmodelled("a volatile read in a loop"),
-            _ if ty.is_volatile => {
-                let count =
-                    self.arguments.iter().filter(|it| it.name.starts_with("volatile ")).count();
-                let name = format!("volatile {}", count + 1);
-                self.before(|this| this.outside(name.clone(), name, ty))
-            }
+            _ if ty.has_volatile() => self.read_volatile(place, ty),
             Some(place) => {
                 self.accesses.push((place.cell, false));
                 self.b.read(place)
@@ -117,82 +106,12 @@ impl<'c> Lowerer<'c> {
         let variable = &frame.variables[position];
         if variable.is_static {
             let name = format!("static {}.{}", frame.name, variable.name);
-            return self.lasting(
-                &mut Frame::new(frame.unit, frame.name, frame.variables),
-                variable,
-                name,
-            );
+            let identity = Identity::Private(std::ptr::from_ref(variable).addr());
+            let mut own = Frame::new(frame.unit, frame.name, frame.variables);
+            return self.lasting(&mut own, identity, variable, name);
         }
         frame.cells[position]
             .map_or_else(|| self.unmodelled("a variable used in a static's value"), Ok)
-    }
-
-    fn global(&mut self, unit: &Arc<Unit>, name: &str) -> Flow<Cell> {
-        let definition =
-            |unit: &Arc<Unit>| Some((unit.clone(), unit.declarations.globals.get(name)?.clone()));
-        let own = definition(unit);
-        let (unit, variable) = match own {
-            Some(own) if own.1.is_static || (own.1.ty.is_const && own.1.initializer.is_some()) => {
-                own
-            }
-            // Every unit must reach the same one, so the order does not depend on which asks.
-            _ => {
-                let is_const = own.as_ref().is_some_and(|(_, variable)| variable.ty.is_const);
-                let suits = |(_, it): &(_, Arc<Variable>)| {
-                    !it.is_static && (!is_const || it.initializer.is_some())
-                };
-                let others = || self.project.mentioning(self.main, name);
-                let found = (definition(self.main).filter(suits))
-                    .or_else(|| others().iter().filter_map(definition).find(suits));
-                match found.or(own.filter(|_| !is_const)) {
-                    Some(found) => found,
-                    None => {
-                        return Err(self.b.unknown(format!("no definition of `{name}` was found")));
-                    }
-                }
-            }
-        };
-        self.use_unit(&unit);
-        self.lasting(&mut Frame::new(&unit, "", &[]), &variable, format!("global {name}"))
-    }
-
-    /// The cell of a global or a static. Unless it is constant, what it holds is an input.
-    fn lasting<'f>(
-        &mut self,
-        frame: &mut Frame<'f>,
-        variable: &'f Variable,
-        name: String,
-    ) -> Flow<Cell> {
-        let (key, ty) = (std::ptr::from_ref(variable).addr(), &variable.ty);
-        if let Some(&cell) = self.statics.get(&key) {
-            return Ok(cell);
-        }
-        let cell = self.before(|this| {
-            this.at(frame.unit, variable.extent);
-            let value = match () {
-                () if ty.is_volatile => this.filled(ty, false)?,
-                () if ty.is_const => match &variable.initializer {
-                    Some(initializer) => this.initial(frame, ty, Some(initializer))?,
-                    None => this.filled(ty, true)?,
-                },
-                () => this.outside(name, variable.name.clone(), ty)?,
-            };
-            Ok(this.b.allocate(value))
-        })?;
-        self.statics.insert(key, cell);
-        Ok(cell)
-    }
-
-    /// Lowers something as if it ran before the function.
-    fn before<X>(&mut self, body: impl FnOnce(&mut Self) -> Flow<X>) -> Flow<X> {
-        self.hoisted(body).map_err(|obstacle| self.b.at(obstacle.span).unknown(obstacle.reason))
-    }
-
-    fn outside(&mut self, name: String, path: String, ty: &Type) -> Flow<Value> {
-        self.trust(OUTSIDE);
-        let (value, layout) = self.input(&path, ty)?;
-        self.arguments.push(Argument { name, layout });
-        Ok(value)
     }
 
     /// What an object holds when it is made. Without an initializer, nothing.

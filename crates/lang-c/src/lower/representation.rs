@@ -18,6 +18,7 @@ type Bytes = FxHashMap<usize, (Type, Value)>;
 fn offset_of(ty: &Type, position: usize, target: &Target) -> Option<usize> {
     match &ty.kind {
         Kind::Array(element, _) => element.size(target)?.checked_mul(position),
+        Kind::Record(record) if record.is_union || position == 0 => Some(0),
         Kind::Record(record) => Some(record.layout(target)?.0[position]),
         _ => None,
     }

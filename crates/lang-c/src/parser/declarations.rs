@@ -9,7 +9,7 @@ use crate::syntax::{Extent, Initializer, Statement, Variable};
 use crate::types::{Kind, Signature, Type};
 use crate::unit::{Declarations, Function};
 
-const EXOTIC: &str = "an attribute that changes types or arithmetic";
+const EXOTIC: &str = "an attribute that changes types, arithmetic or linking";
 
 pub(super) struct Declarator {
     pub name: Option<usize>,
@@ -69,7 +69,12 @@ impl Parser<'_> {
             self.advance();
             self.eat("static");
             self.qualifiers();
-            let length = if self.peek() == "]" { None } else { self.conditional()?.known };
+            let (start, length) =
+                (self.at, (self.peek() != "]").then(|| self.conditional()).transpose()?);
+            if length.as_ref().is_some_and(|it| it.has_effect) {
+                return self.refuse(start, "a length with a side effect is not supported");
+            }
+            let length = length.and_then(|it| it.known);
             self.expect("]")?;
             self.nested(|this| this.suffixes(declarator))?;
             declarator.ty = declarator.ty.clone().array(length.and_then(|it| it.try_into().ok()));
@@ -107,19 +112,21 @@ impl Parser<'_> {
         if self.eat(";") || self.static_assertion() {
             return Ok(());
         }
-        let (start, exotic) = (self.at, self.exotic);
+        let (start, before) = (self.at, (self.exotic, self.irregular));
         let specifiers = self.specifiers()?;
         while !self.eat(";") {
             let declarator = self.declarator(specifiers.ty.clone())?;
             let Some(name) = declarator.name else { return self.unexpected() };
             let text = self.output.text(name);
-            let variable = self.declared(&specifiers, &declarator, None, self.exotic != exotic)?;
+            let variable = self.declared(&specifiers, &declarator, None, before)?;
             if let Some(variable) = variable {
-                if variable.initializer.is_some() || !all.globals.contains_key(text) {
-                    all.globals.insert(text.into(), Arc::new(variable));
+                let old = all.globals.get(text);
+                let is_static = variable.is_static || old.is_some_and(|it| it.is_static);
+                if old.is_none_or(|old| old.initializer.is_none() && variable.is_definition) {
+                    all.globals.insert(text.into(), Arc::new(Variable { is_static, ..variable }));
                 }
             } else if self.peek() == "{" {
-                let function = self.definition(start, declarator, self.exotic != exotic)?;
+                let function = self.definition(start, declarator)?;
                 all.functions.insert(text.into(), Arc::new(function));
                 return Ok(());
             }
@@ -128,7 +135,7 @@ impl Parser<'_> {
         Ok(())
     }
 
-    fn definition(&mut self, first: usize, head: Declarator, is_exotic: bool) -> Parsed<Function> {
+    fn definition(&mut self, first: usize, head: Declarator) -> Parsed<Function> {
         let Declarator {
             name: Some(name),
             ty: Type { kind: Kind::Function(signature), .. },
@@ -137,9 +144,12 @@ impl Parser<'_> {
         else {
             return self.unexpected();
         };
-        let symbol = self.lookup(self.output.text(name));
-        let (is_static, start) =
-            (matches!(symbol, Some(Symbol::Function { is_static: true, .. })), self.at);
+        let Some(&Symbol::Function { is_static, is_exotic, .. }) =
+            self.lookup(self.output.text(name))
+        else {
+            return self.unexpected();
+        };
+        let start = self.at;
         self.skip();
         let body = OnceLock::new();
         if is_exotic {
@@ -159,7 +169,7 @@ impl Parser<'_> {
 
     /// A declaration in a block.
     pub(super) fn local(&mut self, statements: &mut Vec<Statement>) -> Parsed<()> {
-        let exotic = self.exotic;
+        let before = (self.exotic, self.irregular);
         let specifiers = self.specifiers()?;
         while !self.eat(";") {
             let declarator = self.declarator(specifiers.ty.clone())?;
@@ -167,8 +177,7 @@ impl Parser<'_> {
                 !specifiers.is_typedef && !matches!(declarator.ty.kind, Kind::Function(_));
             let position = (is_object && !specifiers.is_extern)
                 .then(|| self.add_variable(declarator.name, declarator.ty.clone(), false));
-            let variable =
-                self.declared(&specifiers, &declarator, position, self.exotic != exotic)?;
+            let variable = self.declared(&specifiers, &declarator, position, before)?;
             if let Some((position, variable)) = position.zip(variable) {
                 self.variables[position] = variable;
                 statements.push(Statement::Declare(position));
@@ -179,22 +188,20 @@ impl Parser<'_> {
     }
 
     /// Puts a name in scope. If it is an object, it reads its initializer too.
+    /// `before` has the two counts of attributes at the start of the declaration.
     fn declared(
         &mut self,
         specifiers: &Specifiers,
         declarator: &Declarator,
         position: Option<usize>,
-        is_exotic: bool,
+        before: (usize, usize),
     ) -> Parsed<Option<Variable>> {
         let Some(token) = declarator.name else { return self.unexpected() };
         let (name, mut ty) = (self.output.text(token), declarator.ty.clone());
+        let is_exotic = self.exotic != before.0;
+        ty.is_realigned |= self.irregular != before.1;
         if !specifiers.is_typedef && matches!(ty.kind, Kind::Function(_)) {
-            let was_static =
-                matches!(self.lookup(name), Some(Symbol::Function { is_static: true, .. }));
-            self.declare(
-                name,
-                Symbol::Function { ty, is_static: specifiers.is_static || was_static },
-            );
+            self.declare_function(token, ty, specifiers.is_static, is_exotic);
             return Ok(None);
         }
         if is_exotic {
@@ -215,6 +222,20 @@ impl Parser<'_> {
         };
         self.declare(name, Symbol::Object { ty: ty.clone(), position, known });
         let (is_static, extent) = (specifiers.is_static, Extent(token, token));
-        Ok(Some(Variable { name: name.into(), ty, is_static, initializer, extent }))
+        let is_definition = !specifiers.is_extern || initializer.is_some();
+        Ok(Some(Variable { name: name.into(), ty, is_static, is_definition, initializer, extent }))
+    }
+
+    /// What an earlier declaration said still holds.
+    fn declare_function(&mut self, token: usize, ty: Type, is_static: bool, is_exotic: bool) {
+        let name = self.output.text(token);
+        let (was_static, was_exotic, first) = match self.lookup(name) {
+            Some(&Symbol::Function { is_static, is_exotic, first, .. }) => {
+                (is_static, is_exotic, first)
+            }
+            _ => (false, false, token),
+        };
+        let (is_static, is_exotic) = (is_static | was_static, is_exotic | was_exotic);
+        self.declare(name, Symbol::Function { ty, is_static, is_exotic, first });
     }
 }

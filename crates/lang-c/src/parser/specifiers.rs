@@ -59,8 +59,19 @@ const INERT: [&str; 12] = [
 ];
 const OTHERS: [&str; 9] =
     ["typedef", "static", "extern", "struct", "union", "enum", "typeof", "__typeof__", "__typeof"];
-const EXOTIC: [&str; 7] =
-    ["vector_size", "ext_vector_type", "mode", "cleanup", "optimize", "target", "target_clones"];
+const EXOTIC: [&str; 11] = [
+    "weak",
+    "weakref",
+    "alias",
+    "ifunc",
+    "vector_size",
+    "ext_vector_type",
+    "mode",
+    "cleanup",
+    "optimize",
+    "target",
+    "target_clones",
+];
 
 pub(super) struct Specifiers {
     pub ty: Type,
@@ -220,6 +231,9 @@ impl Parser<'_> {
             if self.irregular != irregular {
                 record.irregular.get_or_init(|| ());
             }
+            if fields.iter().any(|(_, field)| field.has_volatile()) {
+                record.has_volatile.get_or_init(|| ());
+            }
             record.fields.get_or_init(|| fields);
         }
         Ok(ty)
@@ -231,8 +245,11 @@ impl Parser<'_> {
             if self.eat(";") || self.static_assertion() {
                 continue;
             }
-            let base = self.specifiers()?.ty;
-            if self.peek() == ";" && matches!(base.kind, Kind::Record(_)) {
+            let (first, exotic, base) = (self.at, self.exotic, self.specifiers()?.ty);
+            if let (";", Kind::Record(record)) = (self.peek(), &base.kind) {
+                if record.name.get().is_some() {
+                    return self.refuse(first, "a member with no name has a type with one");
+                }
                 fields.push((String::new(), base.clone()));
             }
             while !self.eat(";") {
@@ -240,9 +257,10 @@ impl Parser<'_> {
                 let name = declarator.name.map(|token| self.output.text(token).to_owned());
                 let ty = match self.eat(":") {
                     true => self.conditional().map(|_| Kind::Other("a bit-field").into())?,
+                    false if self.exotic != exotic => Kind::Other("a vector").into(),
                     false => declarator.ty,
                 };
-                self.irregular += usize::from(matches!(ty.kind, Kind::Other(_)));
+                self.irregular += usize::from(ty.is_realigned || matches!(ty.kind, Kind::Other(_)));
                 if is_incomplete(&ty) || self.at == start {
                     return self.refuse(start, "a member has no complete type");
                 }
@@ -287,9 +305,5 @@ impl Parser<'_> {
 
 /// A record that held itself would have no end.
 fn is_incomplete(ty: &Type) -> bool {
-    match &ty.kind {
-        Kind::Array(element, _) => is_incomplete(element),
-        Kind::Record(record) => record.fields.get().is_none(),
-        _ => false,
-    }
+    matches!(&ty.element().kind, Kind::Record(record) if record.fields.get().is_none())
 }
