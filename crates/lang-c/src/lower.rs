@@ -19,7 +19,7 @@ use std::sync::Arc;
 use floatproof_ir::FailureKind;
 use floatproof_lang::builder::{Builder, Cell, Flow, Frontend, Left, Target, Term};
 use floatproof_lang::{Argument, Sources};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use self::entries::entries;
 use self::floats::Widened;
@@ -37,6 +37,8 @@ struct Lowerer<'c> {
     sources: &'c mut Sources,
     outside: Outside,
     widened: FxHashMap<Term, Widened>,
+    /// The variables whose block has ended.
+    expired: FxHashSet<Cell>,
     arguments: Vec<Argument>,
     /// Each use of a cell so far, and whether it wrote.
     accesses: Vec<(Cell, bool)>,

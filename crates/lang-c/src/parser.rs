@@ -7,6 +7,7 @@ mod constants;
 mod declarations;
 mod expressions;
 mod initializers;
+mod records;
 mod specifiers;
 mod statements;
 mod typing;

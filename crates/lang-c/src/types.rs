@@ -43,6 +43,8 @@ pub struct Record {
     pub fields: OnceLock<Vec<(String, Type)>>,
     /// Set if an attribute or a bit-field changes where its members lie.
     pub irregular: OnceLock<()>,
+    /// How many members it has, with those of the records in it.
+    pub weight: OnceLock<usize>,
     /// Set if a member is volatile, at any depth.
     pub has_volatile: OnceLock<()>,
 }

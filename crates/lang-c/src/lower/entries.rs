@@ -110,7 +110,7 @@ impl Job<'_> {
 
     fn instance(&self, entry: &mut Entry, module: &mut Module, length: usize) -> Notes {
         let Self { project, unit, function, request } = *self;
-        let (outside, widened, arguments, accesses, notes) = Default::default();
+        let (outside, widened, expired, arguments, accesses, notes) = Default::default();
         let (b, sources) = (Builder::new(request.cancel), &mut module.sources);
         let mut lowerer = Lowerer {
             b,
@@ -119,6 +119,7 @@ impl Job<'_> {
             sources,
             outside,
             widened,
+            expired,
             arguments,
             accesses,
             loops: 0,

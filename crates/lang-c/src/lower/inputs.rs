@@ -31,6 +31,24 @@ fn is_count(name: &str) -> bool {
     lower.split('_').any(|word| COUNTS.contains(&word)) || COUNTS.iter().any(is_long_word)
 }
 
+/// Whether a parameter is a pointer whose length is not declared.
+fn is_open(ty: &Type) -> bool {
+    matches!(ty.kind, Kind::Pointer(_) | Kind::Array(_, None))
+}
+
+fn is_buffer(ty: &Type) -> bool {
+    is_open(ty) && ty.adjusted().pointee().is_some_and(|it| it.element().is_arithmetic())
+}
+
+/// The parameter that counts the buffers, or the constant records just before it.
+fn count_among(types: &[Type], names: &[String]) -> Option<usize> {
+    let is_table = |ty: &Type| is_open(ty) && ty.adjusted().pointee().is_some_and(|it| it.is_const);
+    (0..types.len()).find(|&at| {
+        let has_subject = types.iter().any(is_buffer) || types[..at].last().is_some_and(is_table);
+        has_subject && matches!(types[at].kind, Kind::Integer(_)) && is_count(&names[at])
+    })
+}
+
 /// How many scalars a type has.
 fn numbers_in(ty: &Type) -> usize {
     match &ty.kind {
@@ -55,21 +73,7 @@ impl Lowerer<'_> {
         };
         let names: Vec<String> = function.parameters.iter().enumerate().map(name).collect();
         let types = &function.signature.parameters;
-        let is_open = |ty: &Type| matches!(ty.kind, Kind::Pointer(_) | Kind::Array(_, None));
-        let is_buffer =
-            |ty: &Type| is_open(ty) && ty.adjusted().pointee().is_some_and(Type::is_arithmetic);
-        let follows_pointer = |at: usize| {
-            at > 0
-                && is_open(&types[at - 1])
-                && !types[at - 1]
-                    .adjusted()
-                    .pointee()
-                    .is_some_and(|it| !it.is_const && !it.is_arithmetic())
-        };
-        let count = (0..types.len()).find(|&at| {
-            let has_buffer = types.iter().any(is_buffer) || follows_pointer(at);
-            has_buffer && matches!(types[at].kind, Kind::Integer(_)) && is_count(&names[at])
-        });
+        let count = count_among(types, &names);
         let (mut values, mut buffers) = (Vec::new(), Vec::new());
         for (at, (name, ty)) in names.iter().zip(types).enumerate() {
             let (value, layout) = match (ty.adjusted().pointee(), &ty.kind) {

@@ -56,6 +56,14 @@ impl Lowerer<'_> {
 
     /// The object that a pointer points to, once its offset is known to be within bounds.
     pub(super) fn target(&mut self, Pointer { base, offset, extent }: Pointer) -> Flow<Place> {
+        if self.expired.contains(&base.cell) {
+            return Err(self.b.unknown("a pointer outlives the variable that it points to"));
+        }
+        if let Value::Atom(Tag::Opaque(what)) = self.b.load(base.cell)
+            && extent.length.is_some()
+        {
+            return self.unmodelled(what);
+        }
         let length = extent.length.unwrap_or(1) as f64;
         let is_within =
             self.b.evaluate(Context::INTEGER, offset.at_least(0.0) & offset.below(length));

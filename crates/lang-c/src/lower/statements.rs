@@ -10,16 +10,19 @@ use crate::syntax::{Block, Expr, Loop, Statement};
 impl Lowerer<'_> {
     /// A jump may pass a declaration, so each variable is made where its block begins.
     pub(super) fn block<'f>(&mut self, frame: &mut Frame<'f>, block: &'f Block) -> Flow<Value> {
+        let mut own = Vec::new();
         for statement in &block.statements {
             if let &Statement::Declare(position) = statement
                 && let variable = &frame.variables[position]
                 && !variable.is_static
             {
                 let blank = self.filled(&variable.ty, false)?;
-                frame.cells[position] = Some(self.b.local(blank));
+                frame.cells[position] = Some(*own.push_mut(self.b.local(blank)));
             }
         }
-        self.sequence(frame, &block.statements)
+        let outcome = self.sequence(frame, &block.statements);
+        self.expired.extend(own);
+        outcome
     }
 
     /// What comes before a label is a scope, so a jump to the label leaves that scope.

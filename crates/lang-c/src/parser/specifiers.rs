@@ -1,13 +1,10 @@
 //! The start of a declaration: storage, qualifiers, attributes and the base type.
 
-use std::sync::Arc;
-
 use floatproof_lang::builder::IntegerType;
 use floatproof_num::Format;
 
 use super::{Parsed, Parser, Symbol};
-use crate::lexer::Kind as TokenKind;
-use crate::types::{Kind, Record, Type, wrapped};
+use crate::types::{Kind, Type};
 
 const BASIC: [&str; 12] = [
     "void",
@@ -202,108 +199,4 @@ impl Parser<'_> {
         let ty = if self.starts_type(self.at) { self.type_name()? } else { self.expression()?.ty };
         self.expect(")").map(|()| ty)
     }
-
-    /// The tag after a keyword, as its scope has it.
-    fn tag(&mut self, keyword: &str) -> Option<String> {
-        self.attributes();
-        (self.kind() == Some(TokenKind::Word)).then(|| format!("{keyword} {}", self.advance()))
-    }
-
-    fn record(&mut self, keyword: &str) -> Parsed<Type> {
-        let irregular = self.irregular;
-        let tag = self.tag(keyword);
-        // A definition completes only a declaration in its own scope.
-        let known = tag.as_ref().and_then(|tag| match self.peek() {
-            "{" => self.scopes.last()?.get(tag),
-            _ => self.lookup(tag),
-        });
-        let record = match known {
-            Some(Symbol::Type(Type { kind: Kind::Record(record), .. })) => record.clone(),
-            _ => Arc::new(Record { is_union: keyword == "union", ..Record::default() }),
-        };
-        let ty = Type::from(Kind::Record(record.clone()));
-        if let Some(tag) = tag {
-            self.declare(record.name.get_or_init(|| tag), Symbol::Type(ty.clone()));
-        }
-        if self.eat("{") {
-            let fields = self.fields()?;
-            self.attributes();
-            if self.irregular != irregular {
-                record.irregular.get_or_init(|| ());
-            }
-            if fields.iter().any(|(_, field)| field.has_volatile()) {
-                record.has_volatile.get_or_init(|| ());
-            }
-            record.fields.get_or_init(|| fields);
-        }
-        Ok(ty)
-    }
-
-    fn fields(&mut self) -> Parsed<Vec<(String, Type)>> {
-        let mut fields = Vec::new();
-        while !self.eat("}") {
-            if self.eat(";") || self.static_assertion() {
-                continue;
-            }
-            let (first, exotic, base) = (self.at, self.exotic, self.specifiers()?.ty);
-            if let (";", Kind::Record(record)) = (self.peek(), &base.kind) {
-                if record.name.get().is_some() {
-                    return self.refuse(first, "a member with no name has a type with one");
-                }
-                fields.push((String::new(), base.clone()));
-            }
-            while !self.eat(";") {
-                let (start, declarator) = (self.at, self.declarator(base.clone())?);
-                let name = declarator.name.map(|token| self.output.text(token).to_owned());
-                let ty = match self.eat(":") {
-                    true => self.conditional().map(|_| Kind::Other("a bit-field").into())?,
-                    false if self.exotic != exotic => Kind::Other("a vector").into(),
-                    false => declarator.ty,
-                };
-                self.irregular += usize::from(ty.is_realigned || matches!(ty.kind, Kind::Other(_)));
-                if is_incomplete(&ty) || self.at == start {
-                    return self.refuse(start, "a member has no complete type");
-                }
-                fields.extend(name.map(|name| (name, ty)));
-                self.eat(",");
-            }
-        }
-        Ok(fields)
-    }
-
-    fn enumeration(&mut self) -> Parsed<Type> {
-        let (start, irregular, tag) = (self.at, self.irregular, self.tag("enum"));
-        if !self.eat("{") {
-            return match tag.and_then(|tag| self.lookup(&tag)) {
-                Some(Symbol::Type(ty)) => Ok(ty.clone()),
-                _ => self.refuse(start, "an enumeration is used before it is defined"),
-            };
-        }
-        let mut values: Vec<i128> = Vec::new();
-        while !self.eat("}") {
-            let name = self.name()?;
-            self.attributes();
-            let next = values.last().map_or(0, |last| last + 1);
-            let value = if self.eat("=") { self.constant()? } else { next };
-            self.declare(name, Symbol::Constant(value));
-            values.push(value);
-            self.eat(",");
-        }
-        self.attributes();
-        // GCC and Clang take an unsigned type unless a value is negative.
-        let signed = values.iter().any(|&value| value < 0);
-        let is_short = self.target.has_short_enums || self.irregular != irregular;
-        let types = [8, 16, 32].map(|bits| IntegerType { bits, signed }).into_iter();
-        let mut types = types.filter(|it| is_short || it.bits >= self.target.int.bits);
-        let integer = types.find(|&it| values.iter().all(|&value| wrapped(value, it) == value));
-        let integer = integer.unwrap_or(IntegerType { bits: 64, signed });
-        let ty = Type { enumerators: Some(values.into()), ..integer.into() };
-        tag.inspect(|tag| self.declare(tag, Symbol::Type(ty.clone())));
-        Ok(ty)
-    }
-}
-
-/// A record that held itself would have no end.
-fn is_incomplete(ty: &Type) -> bool {
-    matches!(&ty.element().kind, Kind::Record(record) if record.fields.get().is_none())
 }
