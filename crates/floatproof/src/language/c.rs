@@ -1,5 +1,6 @@
 //! C: its front end, and the user's compiler.
 
+mod guard;
 mod harness;
 mod notation;
 mod toolchain;
@@ -11,6 +12,7 @@ use floatproof_ir::{FunctionId, Value};
 use floatproof_lang::Request;
 use floatproof_lang_c::{Project, Settings};
 
+use self::guard::Guarded;
 use self::toolchain::Compiler;
 use super::{Language, Loaded, Notation};
 use crate::Setup;
@@ -66,6 +68,6 @@ impl Language for C {
 
     fn replayer(&self, path: &Path) -> Option<Box<dyn Replayer>> {
         let compiler = Compiler::new(self.project.clone(), path, self.chosen.as_deref());
-        Some(Box::new(Compiled::new(compiler)))
+        Some(Box::new(Guarded(Compiled::new(compiler))))
     }
 }
