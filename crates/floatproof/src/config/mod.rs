@@ -42,7 +42,8 @@ macro_rules! flag_keys {
                     $($key => {
                         let read: fn(&Item<'_>) -> Outcome<$type> = $read;
                         let value = read(item)?;
-                        self.flags.push(($key, item.words(&value)));
+                        let flag = if $key == "cflags" { "cflag" } else { $key };
+                        self.flags.push((flag, item.words(flag, &value)));
                         self.$field = Some(value);
                     })*
                     _ => return Err(item.unknown(KEYS)),
@@ -60,6 +61,9 @@ flag_keys! {
     "timeout" => timeout: Duration = |item| item.number(1e-9..=1e9).map(Duration::from_secs_f64),
     "smt" => smt: Smt = |item| item.choice(&SOLVERS),
     "python" => python: PathBuf = |item| item.program(),
+    "cc" => cc: PathBuf = |item| item.program(),
+    "cflags" => c_flags: Vec<String> = |item| item.compiler_flags(),
+    "compile-commands" => compile_commands: PathBuf = |item| item.path(),
     "jobs" => jobs: usize = |item| item.integer(1..=1024),
     "require-proof" => require_proof: bool = |item| item.boolean(),
     "baseline" => baseline: PathBuf = |item| item.path(),

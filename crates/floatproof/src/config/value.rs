@@ -149,6 +149,24 @@ impl<'f> Item<'f> {
         if name.contains(std::path::is_separator) { self.path() } else { Ok(name.into()) }
     }
 
+    /// Their paths count from this file's folder, as all others here do.
+    pub fn compiler_flags(&self) -> Outcome<Vec<String>> {
+        const WITH_PATH: [&str; 6] =
+            ["-I", "-isystem", "-iquote", "-idirafter", "-include", "-imacros"];
+        let rooted = |path| paths::folder_of(&self.file.path).join(path).display().to_string();
+        let mut previous = "";
+        let flag = |item: &Self| {
+            let word = item.text()?;
+            let joined = WITH_PATH.iter().find_map(|flag| Some((flag, word.strip_prefix(flag)?)));
+            Ok(match joined {
+                _ if WITH_PATH.contains(&std::mem::replace(&mut previous, word)) => rooted(word),
+                Some((flag, path)) if !path.is_empty() => format!("{flag}{}", rooted(path)),
+                _ => word.into(),
+            })
+        };
+        self.list()?.iter().map(flag).collect()
+    }
+
     pub fn globs(&self) -> Outcome<Gitignore> {
         let mut builder = GitignoreBuilder::new(paths::folder_of(&self.file.path));
         let invalid = |item: &Self, error| item.invalid(&format!("a list of globs: {error}"));
@@ -176,12 +194,15 @@ impl<'f> Item<'f> {
         choice.map_err(|error| self.invalid(&format!("a type, but {error}")))
     }
 
-    /// The words that set the flag of this name to `value`, which was read from here.
-    pub fn words(&self, value: &dyn Any) -> Vec<OsString> {
-        let flag = format!("--{}", self.key);
+    /// The words that set a flag to `value`, which was read from here.
+    pub fn words(&self, flag: &str, value: &dyn Any) -> Vec<OsString> {
+        let flag = format!("--{flag}");
         let word = |value: OsString| OsString::from_iter([format!("{flag}=").into(), value]);
         if let Some(path) = value.downcast_ref::<PathBuf>() {
             return vec![word(path.into())];
+        }
+        if let Some(texts) = value.downcast_ref::<Vec<String>>() {
+            return texts.iter().map(|text| word(text.into())).collect();
         }
         let items = self.elements().unwrap_or_else(|| vec![self.clone()]);
         let words = items.iter().filter_map(|item| match item.value.get_ref() {
