@@ -1,6 +1,6 @@
 """Measures how many numeric functions in some folders lower, and whether they agree with real runs.
 
-    python3 benches/agreement.py FOLDER... [--exclude GLOB]... [--list]
+    python3 benches/agreement.py FOLDER... [--exclude GLOB]... [--cflag=FLAG]... [--list]
 
 It imports and calls the code in those folders. It exits with 1 if any run differs or any file
 meets an internal error, or if fewer functions lower than `--need` says.
@@ -8,6 +8,8 @@ meets an internal error, or if fewer functions lower than `--need` says.
 A Python function is numeric if its body has at most 40 lines and does arithmetic, with a sign
 that this is in floating point: a float literal or annotation, `/`, or a function of `math` or
 NumPy. Tests and nested functions are left out.
+
+Every C function counts, so leave out with `--exclude` the files that are about something else.
 """
 
 from __future__ import annotations
@@ -79,10 +81,14 @@ def definitions(
             yield from definitions(node.body, f"{prefix}{node.name}.")
 
 
+def is_excluded(path: Path, excluded: list[str]) -> bool:
+    return any(fnmatch.fnmatch(f"/{path}", it) for it in excluded)
+
+
 def numeric_functions(folder: Path, excluded: list[str]) -> list[tuple[str, str]]:
     found: list[tuple[str, str]] = []
     for path in sorted(folder.rglob("*.py")):
-        if any(fnmatch.fnmatch(f"/{path.relative_to(folder)}", it) for it in excluded):
+        if is_excluded(path.relative_to(folder), excluded):
             continue
         try:
             tree = ast.parse(path.read_bytes())
@@ -100,6 +106,26 @@ def numeric_functions(folder: Path, excluded: list[str]) -> list[tuple[str, str]
     return found
 
 
+def c_functions(folder: Path, options: argparse.Namespace) -> list[tuple[str, str]]:
+    files = [
+        str(path)
+        for path in sorted(folder.rglob("*.[ch]"))
+        if not is_excluded(path.relative_to(folder), options.exclude)
+    ]
+    if not files:
+        return []
+    command = [options.binary, "check", "--no-config", "--verbose", "--format=json"]
+    command += [*c_flags(options), "--", *files]
+    run = subprocess.run(command, capture_output=True, text=True, check=False)
+    results = json.loads(run.stdout)["results"]
+    names = [(it["file"], it["function"]) for it in results if it.get("signature")]
+    return list(dict.fromkeys(it for it in names if not it[1].startswith("prop_")))
+
+
+def c_flags(options: argparse.Namespace) -> list[str]:
+    return [f"--cflag={flag}" for flag in options.cflag]
+
+
 def measure(
     functions: list[tuple[str, str]], options: argparse.Namespace
 ) -> list[Tally]:
@@ -107,6 +133,7 @@ def measure(
     command = [options.binary, "agree", "--no-config", f"--inputs={options.inputs}"]
     command += [
         f"--python={options.python}",
+        *c_flags(options),
         *(f"{file}::{name}" for file, name in functions),
     ]
     run = subprocess.run(command, capture_output=True, text=True, check=False)
@@ -181,6 +208,7 @@ def read_options() -> argparse.Namespace:
     )
     parser.add_argument("folders", nargs="+", type=Path, metavar="FOLDER")
     parser.add_argument("--exclude", action="append", default=TESTS, metavar="GLOB")
+    parser.add_argument("--cflag", action="append", default=[], metavar="FLAG")
     parser.add_argument("--inputs", type=int, default=1000)
     parser.add_argument("--need", type=float, default=0, metavar="PERCENT")
     parser.add_argument(
@@ -196,7 +224,8 @@ def read_options() -> argparse.Namespace:
 def main() -> int:
     options, tallies = read_options(), []
     for folder in options.folders:
-        own = measure(numeric_functions(folder, options.exclude), options)
+        functions = numeric_functions(folder, options.exclude)
+        own = measure(functions + c_functions(folder, options), options)
         summarise(folder, own)
         tallies += own
     share = summarise("all", tallies)
