@@ -4,6 +4,7 @@ mod agreement;
 mod bad_input;
 mod baseline;
 mod bounds;
+mod c;
 mod config;
 mod eval;
 mod files;
