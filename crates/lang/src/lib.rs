@@ -2,6 +2,7 @@
 
 pub mod builder;
 mod decode;
+mod directive;
 pub mod fpcore;
 mod layout;
 mod module;
@@ -11,6 +12,7 @@ mod spelling;
 use floatproof_ir::{Diagnostic, Program};
 
 pub use decode::{MAX_FILE_BYTES, decode, too_large, windows_1252};
+pub use directive::ignores;
 pub use layout::Layout;
 pub use module::{Argument, Coverage, Entry, Header, Instance, Module, Obstacle, Request, Results};
 pub use sources::{SourceFile, Sources};

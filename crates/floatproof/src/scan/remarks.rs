@@ -1,12 +1,10 @@
 //! Finds the comments and docstrings that are about a piece of code.
 
 use floatproof_ir::Span;
-use floatproof_lang::{SourceFile, Sources};
+use floatproof_lang::{SourceFile, Sources, ignores};
 
 use super::intent::{Topic, acknowledgement};
 use crate::Check;
-
-const DIRECTIVE: &str = "floatproof:";
 
 /// The remarks around one span.
 pub struct Remarks<'a> {
@@ -38,13 +36,7 @@ impl<'a> Remarks<'a> {
 
     /// Whether `floatproof: ignore[check]` stands on the code or on its function.
     pub fn ignore(&self, check: Check) -> bool {
-        self.beside.iter().chain(&self.heading).any(|remark| {
-            let mut directives = remark.split(DIRECTIVE).skip(1).map(str::trim_start);
-            directives.any(|rest| {
-                let list = rest.strip_prefix("ignore[").and_then(|rest| rest.split_once(']'));
-                list.is_some_and(|(names, _)| names.split(',').any(|it| it.trim() == check.name()))
-            })
-        })
+        self.beside.iter().chain(&self.heading).any(|remark| ignores(remark, check.name()))
     }
 
     /// The sentence in which the author says that a failure is known.

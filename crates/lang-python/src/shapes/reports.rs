@@ -1,7 +1,7 @@
 //! Where each fault is reported, and which are left out.
 
 use floatproof_ir::{Diagnostic, Severity, Span};
-use floatproof_lang::SourceFile;
+use floatproof_lang::{SourceFile, ignores};
 use ruff_text_size::Ranged;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -138,9 +138,6 @@ fn is_ignored(source: &SourceFile, span: Span, topic: Topic) -> bool {
         .take_while(|remark| {
             remark.start < span.end || !text(span.end, remark.start).contains('\n')
         })
-        .filter_map(|remark| {
-            text(remark.start, remark.end).strip_prefix('#')?.split_once("floatproof:")
-        })
-        .filter_map(|(_, rest)| rest.trim_start().strip_prefix("ignore[")?.split_once(']'))
-        .any(|(names, _)| names.split(',').any(|listed| listed.trim() == name))
+        .map(|remark| text(remark.start, remark.end))
+        .any(|remark| remark.starts_with('#') && ignores(remark, name))
 }
