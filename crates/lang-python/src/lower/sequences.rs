@@ -15,6 +15,9 @@ pub(super) struct Stride {
     pub count: usize,
 }
 
+/// How often a sequence may be repeated when that depends on the inputs.
+const MAX_REPEATS: i64 = 8;
+
 impl Stride {
     pub fn positions(self) -> impl Iterator<Item = usize> {
         (0..self.count as i64).map(move |k| (self.start + k * self.step) as usize)
@@ -57,14 +60,20 @@ impl Lowerer<'_> {
 
     pub(super) fn repeated(&mut self, sequence: &Value, times: &Value) -> Flow<Value> {
         let times = self.index(times)?;
-        let times = match self.b.known_integer(times) {
-            _ if sequence.tag() == Some(&Tag::Text) => return Ok(sequence.clone()),
-            Some(times) => times.max(0) as usize,
-            None => return Err(self.unknown("the length of a sequence depends on the inputs")),
-        };
-        let contents = self.with_items(sequence, |this, items| {
-            this.b.charge(items.len().saturating_mul(times))?;
-            Ok(tag::tuple(items.iter().cycle().take(items.len() * times).cloned()))
+        if sequence.tag() == Some(&Tag::Text) {
+            return Ok(sequence.clone());
+        }
+        let known = self.b.known_integer(times).map(|times| times.max(0));
+        let range = known.map_or((0, MAX_REPEATS + 1), |times| (times, times));
+        let contents = self.cases(times, range, &mut |this, times| {
+            if known.is_none() && (times > MAX_REPEATS || tag::is_string(sequence)) {
+                return Err(this.unknown("the length of a sequence depends on the inputs"));
+            }
+            this.with_items(sequence, |this, items| {
+                let length = items.len().saturating_mul(times as usize);
+                this.b.charge(length)?;
+                Ok(tag::tuple(items.iter().cycle().take(length).cloned()))
+            })
         })?;
         self.like(sequence, &contents)
     }

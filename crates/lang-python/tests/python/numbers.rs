@@ -112,6 +112,13 @@ fn powers_of_complex_numbers() {
 }
 
 #[test]
+fn lists_of_a_small_computed_length() {
+    check(
+        "[x] * (k % 10 - 1); sum((x, y) * (n % 4)); ([x] * (n % 8 + 1))[-1]; [x * i for i in range(n % 5)]",
+    );
+}
+
+#[test]
 fn exact_means() {
     check_mostly("statistics.mean([x]); statistics.mean((x, y, 0.1)); statistics.mean([])");
 }
