@@ -43,7 +43,7 @@ impl Diagnosis {
 pub fn diagnose(program: &Program, id: FunctionId, inputs: &[Value], work: u64) -> Diagnosis {
     let function = &program[id];
     let mut interpreter = Interpreter::new(program);
-    let run = History::of(&mut interpreter, id, inputs, NO_SHADOWS);
+    let run = History::of(&mut interpreter, (id, function), inputs, NO_SHADOWS);
     let decision = deciding(&run, function);
     let met_nan = decision.is_some_and(|d| d.operands.iter().any(|x| x.value.is_nan()));
     let exact_work = WORK + (3000 * work).min(150 * WORK);
@@ -95,7 +95,8 @@ impl Doctor<'_> {
     }
 
     fn wrong_over_the_reals(&mut self) -> (Option<Cause>, Option<Remark>) {
-        let exact = History::of(&mut self.interpreter, self.id, self.inputs, NO_SHADOWS);
+        let exact =
+            History::of(&mut self.interpreter, (self.id, self.function), self.inputs, NO_SHADOWS);
         if let Some(Stop::Failed {
             kind: FailureKind::Undefined(_) | FailureKind::Exception(_),
             ..
@@ -126,7 +127,8 @@ impl Doctor<'_> {
         let mut fallback = (holds_exactly.then_some(Cause::Rounding), None);
         for bits in SHADOW_BITS {
             let shadows = (bits, self.exact_work);
-            let run = History::of(&mut self.interpreter, self.id, self.inputs, shadows);
+            let run =
+                History::of(&mut self.interpreter, (self.id, self.function), self.inputs, shadows);
             let decision = deciding(&run, self.function);
             if let Some(decision) = decision.filter(|decision| decision.diverges()) {
                 return blame::find(&run, decision);

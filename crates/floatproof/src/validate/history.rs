@@ -1,6 +1,8 @@
 //! The steps of a traced run, kept so that a failure can be followed back to its start.
 
-use floatproof_ir::{Action, FunctionId, Interpreter, Shadowed, Span, Step, Stop, Value};
+use floatproof_ir::{
+    Action, Function, FunctionId, Interpreter, Scalar, Shadowed, Span, Step, Stop, Value,
+};
 use floatproof_num::{Comparison, Context, Number, Op, Precision, Test};
 
 use crate::numeral;
@@ -45,6 +47,9 @@ pub struct History {
     /// The last decision that was false, and the last that was true.
     latest: [Option<Decision>; 2],
     last_held: bool,
+    /// The inputs that are integers, and the other numbers among the inputs.
+    integers: Vec<Number>,
+    other_inputs: Vec<Number>,
     /// The first decision that the shadows take the other way.
     pub first_divergence: Option<Decision>,
     /// The first operation that made NaN out of numbers.
@@ -56,11 +61,16 @@ pub struct History {
 impl History {
     pub fn of(
         interpreter: &mut Interpreter<'_>,
-        id: FunctionId,
+        (id, function): (FunctionId, &Function),
         inputs: &[Value],
         shadows: (u32, u64),
     ) -> Self {
         let mut history = Self::default();
+        for (parameter, input) in function.parameters.iter().zip(inputs) {
+            let is_integer = parameter.scalar == Scalar::Number(Context::INTEGER);
+            let kind = if is_integer { &mut history.integers } else { &mut history.other_inputs };
+            kind.extend(input.as_number().cloned());
+        }
         history.stop = interpreter.trace(id, inputs, shadows, &mut |step| history.add(step)).err();
         history
     }
@@ -92,16 +102,26 @@ impl History {
 
     fn decide(&mut self, step: &Step<'_>, question: Question, holds: bool, exact: Option<bool>) {
         let operands: Vec<_> = step.operands.iter().map(|&operand| operand.clone()).collect();
-        // An input has no step to tell its type.
-        let is_integer =
-            |x| self.origin(x).is_some_and(|it| it.context.precision == Precision::Integer);
-        let integers = operands.iter().map(is_integer).collect();
+        let known: Vec<_> = operands.iter().map(|x| self.is_integer(x)).collect();
+        // Where inputs of both kinds have the value, what it is compared with decides.
+        let integers = known.iter().map(|it| it.unwrap_or(known.contains(&Some(true)))).collect();
         let decision = Decision { span: step.span, question, operands, holds, exact, integers };
         if self.first_divergence.is_none() && decision.diverges() {
             self.first_divergence = Some(decision.clone());
         }
         self.last_held = decision.holds;
         self.latest[usize::from(self.last_held)] = Some(decision);
+    }
+
+    /// An input has no step to tell its type, so it is looked up by its value.
+    fn is_integer(&self, x: &Shadowed) -> Option<bool> {
+        if x.origin.is_some() {
+            return Some(
+                self.origin(x).is_some_and(|it| it.context.precision == Precision::Integer),
+            );
+        }
+        let is_integer = self.integers.contains(&x.value);
+        (!is_integer || !self.other_inputs.contains(&x.value)).then_some(is_integer)
     }
 
     pub fn last_decision(&self) -> Option<&Decision> {

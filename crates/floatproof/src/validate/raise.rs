@@ -16,7 +16,7 @@ pub fn operation(
     span: Span,
 ) -> Option<String> {
     let mut interpreter = Interpreter::new(program);
-    let run = History::of(&mut interpreter, id, inputs, NO_SHADOWS);
+    let run = History::of(&mut interpreter, (id, &program[id]), inputs, NO_SHADOWS);
     let last = run.operations().filter(|step| step.op.is_some()).last();
     if let Some(step) = last.filter(|step| step.span == span && !is_finite(&step.result.value)) {
         return Some(step.written());
@@ -30,7 +30,7 @@ pub fn operation(
     let unchecked = Program { functions: vec![function] };
     let mut further = Interpreter::new(&unchecked);
     further.set_work_limit(interpreter.work() + FURTHER_WORK);
-    let longer = History::of(&mut further, FunctionId(0), inputs, NO_SHADOWS);
+    let longer = History::of(&mut further, (FunctionId(0), &program[id]), inputs, NO_SHADOWS);
     let next = longer.operations().skip(run.operations().count()).find(|step| step.op.is_some());
     // What follows the check of an index is the arithmetic of indexing.
     next.filter(|step| step.span == span && !step.is_of_integers()).map(|step| step.written())
