@@ -94,6 +94,11 @@ impl Index<EntryId> for Unit {
 
 impl Loader {
     pub fn load(self, job: &Job) -> Unit {
+        self.load_at(job, &[])
+    }
+
+    /// With the sequences at these paths made at these lengths.
+    pub fn load_at(self, job: &Job, lengths: &[(String, usize)]) -> Unit {
         if self.passes_over(job) {
             return Unit::new(job, Loaded::default(), self);
         }
@@ -106,6 +111,7 @@ impl Loader {
             wanted: &wanted,
             results: demand.results,
             types: &types.collect::<Vec<_>>(),
+            lengths,
             overlays: &setup.overlays,
             cancel,
         };

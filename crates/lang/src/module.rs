@@ -13,6 +13,8 @@ pub struct Request<'a> {
     pub results: Results,
     /// Types that the user gave to parameters: `x` or `FUNCTION.x`, and a type as source text.
     pub types: &'a [(String, String)],
+    /// The lengths that sequences must have, by their paths, such as `v` or `m[0]`.
+    pub lengths: &'a [(String, usize)],
     /// Text to read in place of what these files hold.
     pub overlays: &'a [(PathBuf, String)],
     pub cancel: &'a AtomicBool,

@@ -68,7 +68,7 @@ fn wanted(notation: &dyn Notation, layout: &Layout) -> String {
 }
 
 /// For each name its part: by name, or else by position.
-fn assign<'w, 't>(
+pub(super) fn assign<'w, 't>(
     names: &[String],
     parts: &'w [Part<'t>],
 ) -> Result<Vec<Option<&'w Written<'t>>>, String> {

@@ -1,6 +1,7 @@
 //! `eval`: runs one function on one input.
 
 pub(crate) mod fit;
+mod lengths;
 mod trace;
 mod written;
 
@@ -29,7 +30,8 @@ pub fn run(target: &Target, values: &[String], trace: bool, setup: &Setup) -> Re
         let language = languages.of(&job.path);
         let demand = Demand { wanted: Wanted::All, results: Results::Whole, ..Demand::FUNCTIONS };
         let cancel = Arc::default();
-        let unit = Loader { language, setup: Arc::new(setup.clone()), demand, cancel }.load(&job);
+        let unit =
+            load(Loader { language, setup: Arc::new(setup.clone()), demand, cancel }, &job, values);
         let mut report = Report { files: 1, problems: unit.problems.clone(), ..Report::default() };
         report.run.command = "eval";
         report.problems.extend(languages.missing_tools(false));
@@ -44,6 +46,17 @@ pub fn run(target: &Target, values: &[String], trace: bool, setup: &Setup) -> Re
         Ok(pool) => catch_unwind(AssertUnwindSafe(|| pool.install(work)))
             .unwrap_or_else(|_| Report::of(Problem::internal(&target.path))),
         Err(problem) => Report::of(*problem),
+    }
+}
+
+/// Where the values fit none of the usual instances, the file is lowered again at their lengths.
+fn load(loader: Loader, job: &Job, values: &[String]) -> Unit {
+    let unit = loader.clone().load(job);
+    let fits = |&entry: &EntryId| unit.language.notation().read(&unit, entry, values).is_ok();
+    let misfit = choose(&unit).ok().filter(|entry| unit.checked.is_none() && !fits(entry));
+    match misfit.and_then(|entry| lengths::given(&unit, entry, values)) {
+        Some(lengths) if !lengths.is_empty() => loader.load_at(job, &lengths),
+        _ => unit,
     }
 }
 

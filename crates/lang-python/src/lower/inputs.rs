@@ -119,6 +119,19 @@ impl Lowerer<'_> {
         length
     }
 
+    /// The length that the request asks of the sequence at a path.
+    fn given_length(&self, path: &str) -> Option<usize> {
+        let given = self.workspace.request.lengths.iter().find(|(other, _)| other == path);
+        given.map(|(_, length)| *length)
+    }
+
+    /// Gives a dimension that has no length yet the one that the request asks of a path.
+    pub(super) fn pin_length(&mut self, dimension: &str, path: &str) {
+        let is_open = self.sizes.chosen.iter().all(|(name, _)| name != dimension);
+        let given = self.given_length(path).filter(|_| is_open);
+        self.sizes.chosen.extend(given.map(|length| (dimension.into(), length)));
+    }
+
     /// Adds the parameters of an input. Its objects are made later, by [`Self::construct`].
     pub(super) fn declare(&mut self, kind: &Kind, path: &str) -> Flow<(Value, Layout)> {
         self.b.charge(1)?;
@@ -146,7 +159,11 @@ impl Lowerer<'_> {
                 if least < most {
                     self.numpy.see_sequence();
                 }
-                let open = if least < most { self.length(LIST_LENGTH) } else { *least };
+                let open = match self.given_length(path) {
+                    Some(given) => given,
+                    None if least < most => self.length(LIST_LENGTH),
+                    None => *least,
+                };
                 if least > most {
                     return Err(self.b.reject());
                 }

@@ -120,8 +120,14 @@ impl Trial {
     fn lowered(self, path: &Path) -> (Vec<Run>, BTreeMap<String, String>) {
         let wanted = |header: &Header| !header.name.starts_with('_') && !header.name.contains('.');
         let cancel = &AtomicBool::new(false);
-        let request =
-            Request { wanted: &wanted, results: Results::Whole, types: &[], overlays: &[], cancel };
+        let request = Request {
+            wanted: &wanted,
+            results: Results::Whole,
+            types: &[],
+            lengths: &[],
+            overlays: &[],
+            cancel,
+        };
         let module = Project::new(ENVIRONMENT.clone()).load(path, &request);
         assert!(module.diagnostics.is_empty(), "{:?}", module.diagnostics);
         let (mut runs, mut faults) = (Vec::new(), BTreeMap::new());

@@ -22,6 +22,7 @@ pub fn load_with(files: &[(&str, &str)], types: &[(&str, &str)]) -> Loaded {
         wanted: &|_| true,
         results: Results::Numbers,
         types: &types,
+        lengths: &[],
         overlays: &[],
         cancel,
     };

@@ -124,3 +124,21 @@ fn bounds_cover_every_instance_and_say_which_those_are() {
     folder.run_python("bounds a.py --effort 0.01").ends(0, "left out `stored`");
     folder.run_python("bounds a.py::stored").ends(2, "nothing is certified");
 }
+
+#[test]
+fn eval_takes_lists_of_any_length() {
+    let folder = Folder::python(
+        "def f(xs: list[float], rows: list[list[int]]):\n    return sum(xs), [len(row) for row in rows]",
+    );
+    let ones = ["1"; 20].join(",");
+    folder.run_python(&format!("eval a.py [{ones}] [[1],[],[1,2,3]]")).ends(0, "(20.0, [1, 0, 3])");
+}
+
+#[test]
+fn eval_writes_complex_numbers_and_integer_inputs() {
+    let folder = Folder::python(
+        "def root(x: float): return (x**0.5).imag * 1j\ndef prop_less(n: int, x: float): assert n < x",
+    );
+    folder.run_python("eval a.py::root x=-4").ends(0, "complex(real=0.0, imag=2.0)");
+    folder.run_python("eval a.py::prop_less 7 3").ends(1, "7 < 3.0 is false");
+}

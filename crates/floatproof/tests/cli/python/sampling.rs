@@ -116,3 +116,9 @@ fn nothing_outlives_an_interrupt_or_a_kill() {
         assert!(soon(|| remains(&folder) == Some(0)));
     }
 }
+
+#[test]
+fn a_property_is_sampled_though_its_module_may_have_bound_any_name() {
+    let text = format!("{}globals().update(LIMIT=5)", super::FAILS.replace("< 5", "< LIMIT"));
+    assert_eq!(proved(&text, "")["verdict"], "refuted");
+}

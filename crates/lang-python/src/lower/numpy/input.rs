@@ -129,10 +129,14 @@ fn shape(lower: &mut Lowerer<'_>, axes: &[Axis], name: &str) -> Flow<(Vec<usize>
     let mut shape = Vec::new();
     for (at, axis) in axes.iter().enumerate() {
         let own = format!("{name}.shape[{at}]");
+        let dimension = match &axis.size {
+            Size::One(jaxtyping::Term::Named(shared)) | Size::Many(Some(shared)) => &**shared,
+            _ => &own,
+        };
+        lower.pin_length(dimension, &format!("{name}{}", "[0]".repeat(at)));
         let length = match &axis.size {
             Size::One(term) => length(lower, term)?,
-            Size::Many(Some(shared)) => lower.length(shared) as i64,
-            Size::Any | Size::Many(None) => lower.length(&own) as i64,
+            Size::Any | Size::Many(_) => lower.length(dimension) as i64,
         };
         shape.push(usize::try_from(length).map_err(|_| lower.b.reject())?);
     }

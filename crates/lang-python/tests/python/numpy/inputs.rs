@@ -23,8 +23,14 @@ fn lowered(environment: Environment, parameters: &str, body: &str) -> Entry {
     std::fs::write(&path, source).expect("the source is written");
     let load = move || {
         let (wanted, cancel) = (&|_: &_| true, &AtomicBool::new(false));
-        let request =
-            Request { wanted, results: Results::Numbers, types: &[], overlays: &[], cancel };
+        let request = Request {
+            wanted,
+            results: Results::Numbers,
+            types: &[],
+            lengths: &[],
+            overlays: &[],
+            cancel,
+        };
         Project::new(environment).load(&path, &request).entries.remove(0)
     };
     let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
