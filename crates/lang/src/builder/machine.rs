@@ -117,6 +117,11 @@ impl<T: Tag> Builder<'_, T> {
     pub fn to_bits(&mut self, x: Term, context: Context) -> Flow<Term> {
         let is_number = self.evaluate(context, !x.test(Test::IsNan));
         self.guard(is_number, |this| this.unknown("the bits of a NaN depend on the machine"))?;
+        Ok(self.number_to_bits(x, context))
+    }
+
+    /// The same for a float that is known not to be NaN.
+    pub fn number_to_bits(&mut self, x: Term, context: Context) -> Term {
         let format = format_of(context);
         let Encoding { unit, sign, infinity } = Encoding::of(format);
         let is_finite = self.test(Test::IsFinite, context, x);
@@ -128,7 +133,7 @@ impl<T: Tag> Builder<'_, T> {
         let finite = (size.below(format.min_normal()).within(context))
             .select(whole(size / format.min_positive()), normal);
         let sign = x.test(Test::Signbit).within(context).select(sign, 0.0);
-        Ok(self.evaluate(INTEGER, sign + is_finite.select(finite, infinity)))
+        self.evaluate(INTEGER, sign + is_finite.select(finite, infinity))
     }
 
     /// The float that an unsigned integer encodes.

@@ -126,8 +126,28 @@ impl<T: Tag> Builder<'_, T> {
         }
         match self.known(a).zip(self.known(b)).and_then(|(a, b)| a.compare(b).ok()) {
             Some(order) => Term::truth(comparison.holds(order)),
+            None if comparison == Comparison::Less && self.is_reflected(a, b) => Term::FALSE,
             None => self.compute(Operation::Compare(comparison), &[a, b], Sort::Truth),
         }
+    }
+
+    /// Whether `a` is `-x` on a path where `x < 0`, and `b` is zero. Then `a < b` is false, which
+    /// ends the recursion of `if x < 0 { f(-x) }`.
+    fn is_reflected(&self, a: Term, b: Term) -> bool {
+        let is_zero = |term: Term| {
+            matches!(self.terms[term].operands[..], []) && self.known_integer(term) == Some(0)
+        };
+        let is_negative = |x: Term, fact: &Definition| {
+            matches!(fact.operation, Operation::Compare(Comparison::Less))
+                && fact.operands[0] == x
+                && is_zero(fact.operands[1])
+        };
+        matches!(self.terms[a].operation, Operation::Apply(Op::Neg, _))
+            && is_zero(b)
+            && self
+                .state
+                .truths()
+                .any(|fact| is_negative(self.terms[a].operands[0], &self.terms[fact]))
     }
 
     pub fn test(&mut self, test: Test, context: Context, value: Term) -> Term {

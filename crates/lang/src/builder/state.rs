@@ -72,6 +72,11 @@ impl<T: Tag> State<T> {
         self.facts.len()
     }
 
+    /// The conditions that the path has found true.
+    pub fn truths(&self) -> impl Iterator<Item = Term> + '_ {
+        self.facts.iter().filter(|(_, holds)| **holds).map(|(term, _)| *term)
+    }
+
     pub fn undo(&mut self, fork: Fork) {
         for change in self.trail.drain(fork.0..).rev() {
             match change {
