@@ -46,6 +46,8 @@ pub struct Index {
     /// What macros in functions have expanded to, and the blocks with items, by their address.
     pub expansions: RefCell<FxHashMap<usize, &'static [syn::Stmt]>>,
     pub blocks: RefCell<FxHashMap<usize, Home>>,
+    /// Whether a trait is in scope in a module.
+    pub scopes: RefCell<FxHashMap<(usize, usize), bool>>,
     pub is_complete: Cell<bool>,
     expanded: Cell<usize>,
     depth: Cell<usize>,
@@ -478,5 +480,6 @@ fn import(tree: &UseTree, mut path: Vec<String>, home: Home, is_public: bool) {
         name,
         is_public,
         is_being_followed: Cell::new(false),
+        target: Default::default(),
     }));
 }

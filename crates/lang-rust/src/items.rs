@@ -45,6 +45,8 @@ pub struct Import {
     pub is_public: bool,
     /// Imports may go round in circles.
     pub is_being_followed: Cell<bool>,
+    /// The module, type or trait that it has been found to name.
+    pub target: OnceCell<Definition>,
 }
 
 /// Where an item stands.

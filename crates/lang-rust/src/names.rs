@@ -226,7 +226,10 @@ impl Index {
     }
 
     fn imported(&self, import: &Import, space: Space) -> Option<Definition> {
-        let Import { home, path, .. } = import;
+        let Import { home, path, target, .. } = import;
+        if let (Some(known), Space::Type) = (target.get(), space) {
+            return Some(known.clone());
+        }
         if let ([name], Space::Macro) = (&path[..], space)
             && let Some(rules) = textual(*home, name)
         {
@@ -259,6 +262,12 @@ impl Index {
             _ => None,
         };
         import.is_being_followed.set(was_followed);
+        if let Some(found @ (Definition::Module(_) | Definition::Data(_) | Definition::Trait(_))) =
+            &found
+            && space == Space::Type
+        {
+            target.get_or_init(|| found.clone());
+        }
         found
     }
 
@@ -293,6 +302,15 @@ impl Index {
 
     /// Whether the methods of a trait can be called in a module.
     pub fn is_in_scope(&self, wanted: &'static Trait, from: &'static Module) -> bool {
+        let key = (address(wanted), address(from));
+        let known = self.scopes.borrow().get(&key).copied();
+        known.unwrap_or_else(|| {
+            let found = self.is_imported(wanted, from);
+            *self.scopes.borrow_mut().entry(key).or_insert(found)
+        })
+    }
+
+    fn is_imported(&self, wanted: &'static Trait, from: &'static Module) -> bool {
         let is_it =
             |found| matches!(found, Some(Definition::Trait(it)) if std::ptr::eq(it, wanted));
         let name = wanted.syntax.ident.to_string();

@@ -158,7 +158,8 @@ impl Lowerer<'_> {
         }
         let scope = Scope::new(frame.clone().into());
         let value = self.hoisted(|this| this.inside(scope, |this| this.expr(length, &USIZE)));
-        value.ok().and_then(|it| self.b.known_integer(it.term()?)).map_or(Type::Any, Type::Constant)
+        let known = |term| self.b.known_integer(term).or(self.b.known_truth(term).map(i64::from));
+        value.ok().and_then(|it| it.term()).and_then(known).map_or(Type::Any, Type::Constant)
     }
 
     /// The type that a path starts with, within `count` segments, and how many of them are left.

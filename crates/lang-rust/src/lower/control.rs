@@ -5,6 +5,7 @@ use floatproof_num::{Comparison, Context};
 use syn::{BinOp, Expr};
 
 use super::calls::Argument;
+use super::dispatch::Method;
 use super::places::Spot;
 use super::tag::{scalar, truth, unit};
 use super::{Label, Lowerer, Tag, Value};
@@ -257,8 +258,7 @@ impl Lowerer<'_> {
             Some(Tag::Data(..)) => {
                 let failure = this.call_method(
                     Spot::Temporary(value.clone()),
-                    "__residual",
-                    &[],
+                    Method { name: "__residual", explicit: &[], is_on_self: false },
                     Vec::new(),
                     &result,
                     address(syntax),

@@ -6,7 +6,7 @@ use quote::ToTokens;
 use super::annotations::{bounds, is_named, parameters, traits, wildcards};
 use super::calls::Argument;
 use super::places::Spot;
-use super::{Frame, Lowerer, Value};
+use super::{Frame, Lowerer, Tag, Value};
 use crate::address;
 use crate::inference::Kind;
 use crate::items::{Definition, Function, Implementation, Owner, Space, Trait};
@@ -23,6 +23,13 @@ const DERIVED: &str = "Clone Copy Default Eq Ord PartialEq PartialOrd Add Sub Mu
 pub struct Candidate {
     pub function: &'static Function,
     pub implementation: &'static Implementation,
+}
+
+pub struct Method<'m> {
+    pub name: &'m str,
+    /// The generic arguments that are written out.
+    pub explicit: &'m [Type],
+    pub is_on_self: bool,
 }
 
 impl Candidate {
@@ -160,7 +167,12 @@ impl Lowerer<'_> {
 
     /// Keeps the inherent candidates, or else those whose trait is in scope. But generic code
     /// sees only the traits of a parameter, whatever type it stands for.
-    fn visible(&mut self, mut all: Vec<Candidate>, of: &Type) -> Flow<Vec<Candidate>> {
+    fn visible(
+        &mut self,
+        mut all: Vec<Candidate>,
+        of: &Type,
+        is_on_self: bool,
+    ) -> Flow<Vec<Candidate>> {
         if all.iter().all(Candidate::is_inherent) {
             return Ok(all);
         }
@@ -205,7 +217,7 @@ impl Lowerer<'_> {
             ]
         });
         each_word(code.into_iter().flatten().collect(), &mut |it| is_named |= *it == name);
-        match is_named {
+        match is_named && !(is_on_self && is_in_trait) {
             true => Err(self.unmodelled(format!(
                 "generic code that also names `{name}` and calls `{}`",
                 inherent.function.name
@@ -222,7 +234,7 @@ impl Lowerer<'_> {
     ) -> Flow<Vec<Candidate>> {
         let mut all = self.members(name, within);
         all.retain(|it| self.applies(it.implementation, of, 0));
-        if within.is_some() { Ok(all) } else { self.visible(all, of) }
+        if within.is_some() { Ok(all) } else { self.visible(all, of, false) }
     }
 
     /// Whether some method of this name may change its receiver.
@@ -240,8 +252,7 @@ impl Lowerer<'_> {
     pub(super) fn call_method(
         &mut self,
         mut spot: Spot,
-        name: &str,
-        explicit: &[Type],
+        Method { name, explicit, is_on_self }: Method<'_>,
         mut rest: Vec<Argument>,
         want: &Type,
         site: usize,
@@ -263,6 +274,7 @@ impl Lowerer<'_> {
                 let all = self.visible(
                     all,
                     &if adjusted.is_reference() { adjusted.part(0) } else { of.clone() },
+                    is_on_self,
                 )?;
                 if !all.is_empty() {
                     let this = match borrow {
@@ -301,9 +313,13 @@ impl Lowerer<'_> {
         if all.len() > 1 {
             let values = self.evaluated(arguments)?;
             let types: Vec<_> = values.iter().map(|it| self.type_of(it)).collect();
+            let values_are_vacant = values.iter().zip(&types).any(|it| {
+                matches!(it.0.tag(), Some(Tag::Vacant(_))) && self.shared.types.is_open(it.1)
+            });
             arguments = values.into_iter().map(Argument::Given).collect();
             all.retain(|(it, of)| self.suits(it, of, of_trait, &types, want));
-            if all.iter().any(|it| blanket(it.0.implementation).is_none()) {
+            let is_waiting = values_are_vacant && !self.shared.types.is_settled;
+            if !is_waiting && all.iter().any(|it| blanket(it.0.implementation).is_none()) {
                 all.retain(|it| blanket(it.0.implementation).is_none());
             }
             if all.len() > 1 && !self.shared.types.is_settled {

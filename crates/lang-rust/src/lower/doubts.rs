@@ -5,6 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Lowerer;
 use crate::address;
+use crate::inference::Inference;
 use crate::items::{Form, Function};
 use crate::text::each_word;
 use crate::types::Type;
@@ -21,7 +22,9 @@ pub struct Doubts {
 
 impl Doubts {
     /// The types of variables that skipped code names, and of expressions with a skipped arm.
-    pub fn skipped(&self) -> Vec<Type> {
+    pub fn skipped(&mut self, types: &Inference) -> Vec<Type> {
+        self.variables.retain(|_, it| !types.free(&it.2).is_empty());
+        self.branches.retain(|_, it| !types.free(&it.1).is_empty());
         let seen: FxHashSet<_> =
             self.words.iter().map(|(key, span)| (key.0, span.byte_range())).collect();
         let mut unseen = FxHashMap::<u64, FxHashSet<String>>::default();

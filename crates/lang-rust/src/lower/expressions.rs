@@ -5,6 +5,7 @@ use syn::{BinOp, Expr, UnOp};
 
 use super::calls::Argument;
 use super::comparisons::comparison;
+use super::dispatch::Method;
 use super::numbers::Operator;
 use super::paths::Item;
 use super::places::{Spot, member_name};
@@ -116,7 +117,10 @@ impl Lowerer<'_> {
                     self.arguments(&self.scope.frame.clone(), it.turbofish.as_ref()),
                 );
                 let spot = self.spot(&it.receiver, self.may_mutate(&name), &Type::Any)?;
-                self.call_method(spot, &name, &explicit, self.written_list(&it.args), want, site)
+                let is_on_self =
+                    matches!(&*it.receiver, Expr::Path(it) if it.path.is_ident("self"));
+                let method = Method { name: &name, explicit: &explicit, is_on_self };
+                self.call_method(spot, method, self.written_list(&it.args), want, site)
             }
             Expr::Closure(it) => self.closure(it, want),
             Expr::Macro(it) => self.nested(|this| this.invocation(&it.mac, want)),

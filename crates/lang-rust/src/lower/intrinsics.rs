@@ -34,6 +34,9 @@ impl Lowerer<'_> {
                 .and_then(|it| self.term(&it))
                 .and_then(|it| self.b.assert(it))
                 .map(|()| unit()),
+            ("the_order_of_nan", []) => {
+                Err(self.b.unknown("the order of a NaN depends on the machine"))
+            }
             ("raise", []) => Err(self.b.fail(FailureKind::Raised("panic".into()))),
             ("panic", [message]) => {
                 Err(self.b.fail(FailureKind::Exception(format!("panic: {}", text(message)))))
@@ -54,6 +57,11 @@ impl Lowerer<'_> {
             }
             ("to_bits", [x]) if let Numeric::Float(context) = self.numeric(&self.type_of(x))? => {
                 self.term(x).and_then(|it| self.b.to_bits(it, context)).map(|it| scalar(want, it))
+            }
+            ("number_to_bits", [x])
+                if let Numeric::Float(context) = self.numeric(&self.type_of(x))? =>
+            {
+                self.term(x).map(|it| scalar(want, self.b.number_to_bits(it, context)))
             }
             ("is_single", [x]) => self
                 .numeric(&self.type_of(x))

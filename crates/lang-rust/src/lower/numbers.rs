@@ -166,7 +166,7 @@ impl Lowerer<'_> {
         site: usize,
     ) -> Flow<Value> {
         if !(self.is_primitive(a) && self.is_primitive(b)) {
-            if self.shared.types.is_open(&self.type_of(b)) {
+            if self.is_primitive(a) && self.shared.types.is_open(&self.type_of(b)) {
                 return self.pending(Type::Any);
             }
             return self.operator(

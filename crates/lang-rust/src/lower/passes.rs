@@ -57,7 +57,9 @@ pub fn lower(
             assumptions,
         };
         if (request.wanted)(&entry.header) {
-            (shared.types, shared.doubts, shared.assumptions) = Default::default();
+            // What was learnt of a function's types serves every entry that calls it.
+            (shared.types.is_settled, shared.types.conflict, shared.assumptions) =
+                Default::default();
             let mut passes =
                 Passes { index, request, listed: &listed, shared: &mut shared, has_single };
             entry = passes.settle(entry, &mut module.program);
@@ -91,7 +93,8 @@ impl Passes<'_> {
             }
             program.functions.truncate(kept);
             if !types.has_progressed() {
-                types.settle(self.has_single, &doubts.skipped());
+                let skipped = doubts.skipped(types);
+                types.settle(self.has_single, &skipped);
             }
         }
         unreachable!("the last pass is settled")

@@ -1,6 +1,6 @@
 //! What a path in an expression or a pattern names.
 
-use floatproof_lang::builder::{Flow, Left};
+use floatproof_lang::builder::{Flow, Left, Term};
 
 use super::annotations::{bounds, is_named};
 use super::calls::Argument;
@@ -76,6 +76,9 @@ impl Lowerer<'_> {
         {
             let of = self.annotation(&declared.ty);
             return match frame.generic(&word.to_string()).map(|it| self.head(&it)) {
+                Some(Type::Constant(value)) if of == Type::Bool => {
+                    Ok(scalar(&of, Term::truth(value != 0)))
+                }
                 Some(Type::Constant(value)) => Ok(scalar(&of, self.b.integer(value))),
                 _ => self.pending(of),
             };

@@ -11,6 +11,8 @@ use super::{Lowerer, Tag, Value};
 use crate::address;
 use crate::types::{Shape, Type, USIZE};
 
+const OUT_OF_BOUNDS: &str = "index out of bounds";
+
 #[derive(Clone)]
 pub enum Spot {
     /// A value that nothing else names.
@@ -97,8 +99,20 @@ impl Lowerer<'_> {
     }
 
     fn part(&mut self, spot: &Spot, position: Term) -> Flow<Spot> {
-        let mut element =
-            |whole| self.split(whole, |this, whole| this.b.element(whole.parts(), position));
+        let mut element = |whole| {
+            self.split(whole, |this, whole| {
+                // Of several lengths, the check of an index has left no run with one that is too short.
+                let is_past = this
+                    .b
+                    .known_integer(position)
+                    .map_or(whole.parts().is_empty(), |it| it as usize >= whole.parts().len());
+                this.panic_unless(
+                    Term::truth(!(is_past && matches!(whole.tag(), Some(Tag::Sequence(_))))),
+                    OUT_OF_BOUNDS,
+                )?;
+                this.b.element(whole.parts(), position)
+            })
+        };
         Ok(match spot {
             Spot::Temporary(whole) => Spot::Temporary(element(whole)?),
             Spot::Fixed(whole) => Spot::Fixed(element(whole)?),
@@ -126,7 +140,7 @@ impl Lowerer<'_> {
                 let (position, length) = (self.term(position)?, self.length_of(&whole)?);
                 let length = self.term(&length)?;
                 let is_within = self.b.compare(Comparison::Less, position, length);
-                self.panic_unless(is_within, "index out of bounds")?;
+                self.panic_unless(is_within, OUT_OF_BOUNDS)?;
                 return self.part(&spot, position);
             }
             let is_mutable = is_mutable && !matches!(spot, Spot::Fixed(_));

@@ -14,7 +14,7 @@ use crate::inference::Kind;
 use crate::items::{Definition, Home, Module, Space};
 use crate::macros::MAX_DEPTH;
 use crate::text::shown;
-use crate::types::Type;
+use crate::types::{Shape, Type};
 use crate::{address, keep};
 
 /// The attributes before an expression, which belong to its leftmost part.
@@ -85,6 +85,17 @@ impl Lowerer<'_> {
     fn let_statement(&mut self, local: &'static syn::Local) -> Flow<()> {
         let (pattern, of) = match &local.pat {
             Pat::Type(it) => (&*it.pat, self.annotation(&it.ty)),
+            Pat::Tuple(it)
+                if local.init.as_ref().is_some_and(
+                    |it| matches!(&*it.expr, Expr::MethodCall(it) if it.method == "into"),
+                ) =>
+            {
+                (
+                    &local.pat,
+                    Shape::Tuple
+                        .of(it.elems.iter().map(|it| self.variable(address(it), 1, Kind::Any))),
+                )
+            }
             other => (other, self.variable(address(local), 1, Kind::Any)),
         };
         let Some(start) = &local.init else { return self.declare_vacant(pattern, of) };
