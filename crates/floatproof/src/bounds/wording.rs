@@ -18,11 +18,13 @@ pub fn describe(unit: &Unit, id: FunctionId, bounds: Bounds, blank: Bound) -> Bo
     let wording = Wording { unit, id, bounds: &bounds };
     let has_range = bounds.obstacle.is_none() && bounds.low.certified <= bounds.high.certified;
     let has_error = has_range && bounds.error_obstacle.is_none();
+    // Results that are all NaN have no range, but their error counts beside that of other lengths.
+    let has_results = bounds.obstacle.is_none() && !bounds.is_vacuous;
     Bound {
         low: wording.figure(&bounds.low, has_range),
         high: wording.figure(&bounds.high, has_range),
-        absolute: wording.figure(&bounds.absolute, has_range),
-        relative: wording.figure(&bounds.relative, has_range),
+        absolute: wording.figure(&bounds.absolute, has_results),
+        relative: wording.figure(&bounds.relative, has_results),
         hazards: wording.hazards(),
         notes: wording.notes(has_range, has_error),
         is_vacuous: bounds.is_vacuous,

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use floatproof_engine::{Method, Options};
 use floatproof_ir::{Expr, ExprKind, FunctionId, Program};
-use floatproof_lang::{Coverage, Layout};
+use floatproof_lang::{Argument, Coverage, Layout};
 
 use super::confidence::Standpoint;
 use super::describe::Describer;
@@ -145,7 +145,7 @@ impl Scanner<'_> {
         let standpoint = Standpoint {
             has_guessed_types: !entry.guesses.is_empty(),
             is_private: !entry.header.is_public,
-            arguments: unit.instance(id).arguments.len(),
+            arguments: unit.instance(id).arguments.iter().map(weight).sum(),
         };
         let mut checks = settings.checks.clone();
         checks.retain(|it| unit.returns_numbers(target.entry) || !is_about_numbers(*it));
@@ -262,5 +262,13 @@ fn dismissal(reason: String) -> Defect {
         is_extreme: false,
         root: None,
         distance: 0,
+    }
+}
+
+/// How many arguments one counts as. An object's fields are as likely to be related as arguments are.
+fn weight(argument: &Argument) -> usize {
+    match &argument.layout {
+        Layout::Record { fields, .. } if argument.name == "self" => fields.len().max(1),
+        _ => 1,
     }
 }

@@ -230,7 +230,10 @@ impl Examiner<'_> {
         let mut options = self.options(OPEN_PROOF);
         options.samples = 1;
         let bounds = bounds::compute(&self.subject.program, MAIN, &options).ok()?;
-        let is_certified = bounds.obstacle.is_none() && bounds.error_obstacle.is_none();
+        // With no input on which both runs return, the bound would be about nothing.
+        let is_certified = bounds.obstacle.is_none()
+            && bounds.error_obstacle.is_none()
+            && bounds.relative.found.is_some();
         (is_certified && bounds.relative.certified <= accuracy::tolerance(unit))
             .then_some(Absence::Proved(Method::Solver, bounds.assumptions))
     }

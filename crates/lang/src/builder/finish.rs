@@ -194,6 +194,7 @@ impl Spreader {
         is_top: bool,
     ) -> Flow<Layout> {
         let (position, mut end, mut options) = (self.next, self.next, Vec::new());
+        let mut ends = Vec::new();
         let refuses = is_top && self.results == Results::Numbers && has_number(builder, value)?;
         builder.split(value, |builder, value| {
             if refuses && !has_number(builder, value)? {
@@ -206,8 +207,15 @@ impl Spreader {
             }
             options.push(self.value(builder, value, false)?);
             end = end.max(self.next);
+            ends.push((builder.code.hole(), self.next));
             Ok(Value::Unset)
         })?;
+        // A shorter alternative repeats its first number, so that it adds none of its own.
+        for (hole, own) in ends.into_iter().filter(|(_, own)| *own > position) {
+            for &spare in &self.variables[own..end] {
+                builder.code.copy(hole, spare, self.variables[position]);
+            }
+        }
         self.next = end;
         Ok(Layout::Choice { position, options })
     }

@@ -142,3 +142,35 @@ fn eval_writes_complex_numbers_and_integer_inputs() {
     folder.run_python("eval a.py::root x=-4").ends(0, "complex(real=0.0, imag=2.0)");
     folder.run_python("eval a.py::prop_less 7 3").ends(1, "7 < 3.0 is false");
 }
+
+#[test]
+fn bounds_count_a_length_that_gives_only_nan_and_invent_no_number() {
+    let folder = Folder::python(
+        "
+def first(xs: list[float]) -> float:
+    return xs[0] * 0.0 + (float('inf') - (xs[0] + 10.0) * 1e308 if len(xs) == 1 else 1.0)
+
+def padded(x: float):
+    return (x, x) if x > 1.5 else x
+",
+    );
+    let run = folder.run_python("bounds a.py --range xs=0..1 --range x=1..2 --format json");
+    let [first, padded] = &run.results()[..] else { panic!("{run:#?}") };
+    assert_ne!(first["absolute_error"], "0.0");
+    assert_eq!(padded["range"], serde_json::json!(["1.0", "2.0"]));
+}
+
+#[test]
+fn accuracy_is_not_proved_where_the_exact_run_always_raises() {
+    let folder = Folder::python(
+        "
+def lost(x: float) -> float:
+    y = (x + 1e20) - 1e20
+    if y != 0:
+        raise ValueError
+    return y + 5.0
+",
+    );
+    let run = folder.run_python("scan a.py --range x=1..2 --checks accuracy --format json");
+    assert_eq!(run.each("verdict"), ["tested"]);
+}
