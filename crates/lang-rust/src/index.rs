@@ -27,6 +27,9 @@ const STANDARD: &str = concat!(
     include_str!("prelude/slices.rs.txt"),
 );
 
+/// The addresses of the module looked in and of the one that looks, and a name.
+type Lookup = (usize, usize, Space, String);
+
 #[derive(Default)]
 pub struct Index {
     pub overlays: Vec<(PathBuf, String)>,
@@ -39,8 +42,8 @@ pub struct Index {
     pub implementations: RefCell<Vec<&'static Implementation>>,
     /// The folder of each module that a condition left out, and the condition as text.
     pub left_out: RefCell<Vec<(PathBuf, String)>>,
-    /// Names that have been looked up in a module, from another.
-    pub found: RefCell<FxHashMap<(usize, usize, Space, String), Option<Definition>>>,
+    /// Names that have been looked up.
+    pub found: RefCell<FxHashMap<Lookup, Option<Definition>>>,
     /// The implementations that define a type, by its name.
     pub associated: RefCell<FxHashMap<String, Vec<&'static Implementation>>>,
     /// What macros in functions have expanded to, and the blocks with items, by their address.

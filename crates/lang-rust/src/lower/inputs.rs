@@ -17,8 +17,9 @@ const MAX_DEPTH: usize = 16;
 /// The making of the inputs of one instance.
 #[derive(Default)]
 pub struct Inputs {
-    /// Of every slice.
-    pub length: usize,
+    /// Of every slice, but for those whose length the user gave.
+    length: usize,
+    given: Vec<(String, usize)>,
     pub has_length: bool,
     /// The types whose fields cannot be set from outside their module.
     pub private: Vec<String>,
@@ -27,8 +28,13 @@ pub struct Inputs {
 }
 
 impl Inputs {
-    pub fn new(length: usize) -> Self {
-        Self { length, ..Self::default() }
+    pub fn new(length: usize, given: &[(String, usize)]) -> Self {
+        Self { length, given: given.to_vec(), ..Self::default() }
+    }
+
+    /// The length of a slice such as `v` or `m[0]`.
+    fn length_of(&self, path: &str) -> usize {
+        self.given.iter().find(|it| it.0 == path).map_or(self.length, |it| it.1)
     }
 }
 
@@ -72,8 +78,11 @@ impl Lowerer<'_> {
                 ));
             }
             (_, length) if of.is_sequence() => {
-                let count =
-                    if let Type::Constant(count) = length { count as usize } else { inputs.length };
+                let count = if let Type::Constant(count) = length {
+                    count as usize
+                } else {
+                    inputs.length_of(name)
+                };
                 inputs.has_length |= of.shape() != Some(Shape::Array);
                 let (values, items) = self
                     .inputs((0..count).map(|at| (format!("{name}[{at}]"), of.part(0))), inputs)?;

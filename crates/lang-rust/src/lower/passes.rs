@@ -115,7 +115,7 @@ impl Passes<'_> {
                 constants: Default::default(),
                 depth: 0,
             };
-            let (mut inputs, mut arguments) = (Inputs::new(length), None);
+            let (mut inputs, mut arguments) = (Inputs::new(length, self.request.lengths), None);
             lower.b.span = header.span;
             let outcome =
                 lower.enter(self.listed, self.request.results, &mut inputs, &mut arguments);
@@ -151,6 +151,9 @@ impl Passes<'_> {
                 break;
             }
             entry.coverage = Coverage::Partial("other lengths were not checked".into());
+            if !self.request.lengths.is_empty() {
+                break;
+            }
         }
     }
 }

@@ -27,6 +27,7 @@ fn load(path: &Path) -> Module {
         results: Results::Numbers,
         types: &[],
         overlays: &[],
+        lengths: &[],
         cancel: &cancel,
     };
     on_large_stack(|| Project::new().load(path, &request))
