@@ -147,7 +147,7 @@ impl Tally {
                     return false;
                 }
             }
-            (Err(kind), Outcome::Failed(failure)) if are_alike(kind, &failure.kind) => {
+            (Err(kind), Outcome::Failed(failure)) if failure.is_like(kind) => {
                 self.failed_alike += 1
             }
             (_, Outcome::Spoiled(why)) => note(&mut self.uncompared, why.clone()),
@@ -162,11 +162,6 @@ impl Tally {
 
 fn note(counts: &mut BTreeMap<String, usize>, reason: String) {
     *counts.entry(reason).or_default() += 1;
-}
-
-/// A sanitiser has its own words for undefined behaviour.
-fn are_alike(a: &FailureKind, b: &FailureKind) -> bool {
-    a == b || matches!((a, b), (FailureKind::Undefined(_), FailureKind::Undefined(_)))
 }
 
 fn is_same(x: f64, y: f64) -> bool {

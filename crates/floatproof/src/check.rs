@@ -20,7 +20,7 @@ pub fn run(batch: &Batch, signatures: bool) -> Report {
     report.run.command = "check";
     report.functions.get_or_insert(0);
     if batch.file_count() == 0 && report.errors().next().is_none() {
-        report.problems.push(Problem::general("no FPCore or Python file was found"));
+        report.problems.push(Problem::general("no source file was found"));
     }
     report
 }

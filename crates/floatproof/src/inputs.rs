@@ -5,9 +5,6 @@ use std::collections::hash_map::Entry;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
-use floatproof_ir::Severity;
-
-use crate::quote::counted;
 use crate::{Problem, language};
 
 /// A file, a folder, or one function of a file.
@@ -100,24 +97,17 @@ impl Inputs {
     }
 
     fn add_folder(&mut self, folder: &Path, is_wanted: &dyn Fn(&Path) -> bool) {
-        let (mut files, mut foreign) = (Vec::new(), 0);
+        let mut files = Vec::new();
         for entry in walk(folder) {
             match entry.map(ignore::DirEntry::into_path) {
                 Ok(path) if !is_wanted(&path) => {}
                 Ok(path) if language::is_source(&path) && !path.is_dir() => files.push(path),
-                Ok(path) => foreign += usize::from(language::unsupported(&path).is_some()),
+                Ok(_) => {}
                 Err(error) => self.problems.push(Problem::in_file(folder, error.to_string())),
             }
         }
         files.sort_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
         files.into_iter().for_each(|path| _ = self.add_file(path, None));
-        if foreign > 0 {
-            let files = counted(foreign, "file");
-            let message =
-                format!("left out {files} of Rust: only FPCore, Python and C are supported");
-            let problem = Problem::in_file(folder, message);
-            self.problems.push(Problem { severity: Severity::Warning, ..problem });
-        }
     }
 }
 

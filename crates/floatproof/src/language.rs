@@ -3,6 +3,7 @@
 mod c;
 mod fpcore;
 pub(crate) mod python;
+mod rust;
 
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
@@ -16,8 +17,6 @@ use crate::datum::Datum;
 use crate::replay::{Fork, Replayer};
 use crate::unit::{EntryId, Unit};
 use crate::{InvalidOption, Problem, Shown, eval};
-
-const OTHER_LANGUAGES: [(&str, &str); 1] = [("rs", "Rust")];
 
 /// How source files are read and run.
 #[derive(Clone, Debug, Default)]
@@ -135,11 +134,16 @@ pub(crate) type Call = (FunctionId, Vec<Value>);
 pub(crate) struct Languages {
     python: Arc<dyn Language>,
     c: Arc<dyn Language>,
+    rust: Arc<dyn Language>,
 }
 
 impl Languages {
     pub fn new(setup: &Setup) -> Self {
-        Self { python: Arc::new(python::Python::new(setup)), c: Arc::new(c::C::new(setup)) }
+        Self {
+            python: Arc::new(python::Python::new(setup)),
+            c: Arc::new(c::C::new(setup)),
+            rust: Arc::new(rust::Rust::default()),
+        }
     }
 
     /// A file of no known language goes to FPCore, which says why it cannot be read.
@@ -147,6 +151,7 @@ impl Languages {
         match () {
             () if python::has_extension(path) => self.python.clone(),
             () if c::has_extension(path) => self.c.clone(),
+            () if rust::has_extension(path) => self.rust.clone(),
             () => Arc::new(fpcore::Fpcore),
         }
     }
@@ -160,7 +165,10 @@ impl Languages {
 
 /// Whether a file is in a language that is supported.
 pub fn is_source(path: &Path) -> bool {
-    fpcore::has_extension(path) || python::has_extension(path) || c::has_extension(path)
+    fpcore::has_extension(path)
+        || python::has_extension(path)
+        || c::has_extension(path)
+        || rust::has_extension(path)
 }
 
 /// Whether a file's bytes hold the start of a property's name, or cannot be read.
@@ -171,11 +179,5 @@ fn mentions_property(path: &Path) -> bool {
 
 /// Whether a folder holds others' code, which a walk leaves out even if git would not.
 pub(crate) fn is_foreign(folder: &Path) -> bool {
-    python::is_foreign(folder) || c::is_foreign(folder)
-}
-
-/// The name of a file's language, if it is known and not supported.
-pub(crate) fn unsupported(path: &Path) -> Option<&'static str> {
-    let extension = path.extension()?;
-    OTHER_LANGUAGES.iter().find(|(known, _)| extension == *known).map(|(_, name)| *name)
+    python::is_foreign(folder) || c::is_foreign(folder) || rust::is_foreign(folder)
 }

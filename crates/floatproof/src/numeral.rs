@@ -16,9 +16,10 @@ pub fn reading(context: Context) -> Context {
 
 /// The usual spelling of an infinity or NaN, given any of its common ones.
 pub fn special(text: &str) -> Option<&'static str> {
+    let text = text.replacen("f64::", "", 1).replacen("f32::", "", 1);
     match text.to_ascii_lowercase().trim_start_matches('+') {
         "inf" | "infinity" => Some("inf"),
-        "-inf" | "-infinity" => Some("-inf"),
+        "-inf" | "-infinity" | "neg_infinity" => Some("-inf"),
         "nan" | "-nan" => Some("nan"),
         _ => None,
     }

@@ -19,6 +19,14 @@ pub fn printable(text: &str) -> String {
     shown
 }
 
+/// What code does that ends with this exception, or with a panic of Rust.
+pub fn raises(name: &str) -> String {
+    match name.strip_prefix("panic").filter(|rest| rest.is_empty() || rest.starts_with(':')) {
+        Some(rest) => format!("panics{rest}"),
+        None => format!("raises {name}"),
+    }
+}
+
 /// At most `length` characters, with `...` in place of the rest.
 pub fn shortened(text: &str, length: usize) -> String {
     match text.char_indices().nth(length) {

@@ -129,6 +129,11 @@ impl Loader {
 }
 
 impl Unit {
+    /// What its functions were lowered to return.
+    pub fn results(&self) -> Results {
+        self.loader.demand.results
+    }
+
     fn new(job: &Job, Loaded { module, checked }: Loaded, loader: Loader) -> Self {
         let Module { sources, program, mut entries, diagnostics } = module;
         for entry in &mut entries {

@@ -39,6 +39,11 @@ impl Plausible {
                     values[*position] = self.below(options.len()).into();
                     layouts.extend(options);
                 }
+                // An unsigned type has no negative value to pass, whatever the guards say.
+                Layout::Number { type_name, position } if type_name.starts_with('u') => {
+                    let size = values[*position].as_number().map_or(0.0, |it| it.to_f64().abs());
+                    values[*position] = size.into();
+                }
                 Layout::Number { .. } | Layout::Truth { .. } | Layout::Fixed(_) => {}
             }
         }

@@ -110,13 +110,23 @@ impl Fit<'_> {
                 self.values[*position] = Some((chosen as f64).into());
                 Some(())
             }
-            // Such as `numpy.array([1, 2], float32)`.
-            (Layout::Sequence { .. }, Written::Group { head, parts }) if !head.is_empty() => {
-                self.value(layout, &parts.first()?.1)
+            (Layout::Sequence { type_name, items }, Written::Group { head, parts }) => {
+                let is_own =
+                    matches!(*head, "" | "&" | "&mut" | "vec!") || is_named(type_name, head);
+                if is_own
+                    && items.len() == parts.len()
+                    && items.iter().zip(parts).all(|(item, it)| self.value(item, &it.1).is_some())
+                {
+                    return Some(());
+                }
+                // Such as `numpy.array([1, 2], float32)`.
+                self.value(layout, &parts.first().filter(|_| !head.is_empty())?.1)
             }
-            (Layout::Sequence { items, .. }, Written::Group { parts, .. }) => {
-                (items.len() == parts.len()).then_some(())?;
-                items.iter().zip(parts).try_for_each(|(item, (_, part))| self.value(item, part))
+            // Two variants of an enum may have the same fields.
+            (Layout::Record { type_name, .. }, Written::Group { head, .. })
+                if type_name.contains("::") && !head.is_empty() && !is_named(type_name, head) =>
+            {
+                None
             }
             (Layout::Record { fields, .. }, Written::Group { parts, .. }) => {
                 let names: Vec<_> = fields.iter().map(|(it, _)| self.notation.field(it)).collect();
@@ -170,6 +180,11 @@ impl Fit<'_> {
     }
 }
 
+fn is_named(path: &str, head: &str) -> bool {
+    path.rsplit("::").next()
+        == head.trim_start_matches("&mut ").trim_start_matches('&').rsplit("::").next()
+}
+
 fn is_number(text: &str) -> bool {
     text.parse::<f64>().is_ok()
 }
@@ -178,8 +193,8 @@ fn scalar(text: &str, scalar: Scalar) -> Option<Value> {
     let Scalar::Number(context) = scalar else {
         return text.to_ascii_lowercase().parse().ok().map(Value::Bool);
     };
-    let text = text.replace('_', "");
-    let number = match numeral::special(&text) {
+    let (special, text) = (numeral::special(text), text.replace('_', ""));
+    let number = match special {
         Some(special) if context.format().is_some() => special.parse::<f64>().ok()?.into(),
         _ if context.precision == Precision::Integer => {
             numeral::read(&text, Context::REAL).filter(|number| number.is_integer())?;

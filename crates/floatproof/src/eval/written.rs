@@ -34,6 +34,13 @@ impl<'t> Written<'t> {
     }
 }
 
+/// The `::` of a path is part of a word.
+fn word_length(text: &str) -> usize {
+    let is_in_path = |at: usize| text[at..].starts_with("::") || text[..=at].ends_with("::");
+    let mut ends = text.match_indices(ENDS_A_WORD).map(|(at, _)| at);
+    ends.find(|&at| !is_in_path(at)).unwrap_or(text.len())
+}
+
 /// What is left to read.
 struct Reader<'t>(&'t str);
 
@@ -61,7 +68,7 @@ impl<'t> Reader<'t> {
             return Some(Written::Quoted(content));
         }
         let word;
-        (word, self.0) = self.0.split_at(self.0.find(ENDS_A_WORD).unwrap_or(self.0.len()));
+        (word, self.0) = self.0.split_at(word_length(self.0));
         let head = word.trim();
         let close = match self.take(&['(', '[', '{']) {
             None => return (!head.is_empty()).then_some(Written::Word(head)),

@@ -80,12 +80,10 @@ impl Notation for Fpcore {
 fn read(path: &Path) -> Result<String, Diagnostic> {
     let refuse = |message| about_the_file(Severity::Unsupported, message);
     if path.exists() && !has_extension(path) {
-        return Err(refuse(match super::unsupported(path) {
-            Some(language) => format!("{language} is not supported: only FPCore, Python and C are"),
-            None => {
-                "cannot tell the language: a source file's name ends in `.fpcore`, `.py`, `.c` or `.h`".into()
-            }
-        }));
+        let endings = "`.fpcore`, `.py`, `.rs`, `.c` or `.h`";
+        return Err(refuse(format!(
+            "cannot tell the language: a source file's name ends in {endings}"
+        )));
     }
     decode(&source::read(path).map_err(|error| refuse(format!("cannot read this file: {error}")))?)
 }

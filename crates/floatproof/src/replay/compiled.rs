@@ -21,16 +21,23 @@ use crate::unit::Unit;
 
 const BUILD_PATIENCE: Duration = Duration::from_secs(300);
 /// The limits end a program that outlives us, and one that prints without end.
-const RUN: &str = r#"ulimit -t 120; ulimit -c 0; exec "$0" >/dev/null 2>>"$1""#;
+const RUN: &str =
+    r#"ulimit -t 120; ulimit -c 0; errors=$1; shift; exec "$0" "$@" >/dev/null 2>>"$errors""#;
 const BUILD: &str = r#"log=$1; shift; "$@" >"$log" 2>&1 </dev/null; echo "[$?]" >&0"#;
+const LOG: &str = "log";
 const MAX_LOG: u64 = 1 << 16;
 
 /// How a language builds that program.
 pub(crate) trait Toolchain: Send + Sync {
+    /// What the program is started with.
+    const ARGUMENTS: &[&str] = &[];
+
     fn name(&self) -> &str;
 
     /// Why an instance cannot be called, as a clause.
-    fn refusal(&self, unit: &Unit, id: FunctionId) -> Option<String>;
+    fn refusal(&self, _unit: &Unit, _id: FunctionId) -> Option<String> {
+        None
+    }
 
     /// Builds a program for some instances in an empty folder. An error is a clause.
     fn build(&self, job: &Job<'_>) -> Result<PathBuf, String>;
@@ -87,7 +94,9 @@ impl<T: Toolchain> Replayer for Compiled<T> {
         let (program, start) = (self.program(calls, id)?, Instant::now());
         let (mut outcomes, mut running) = (Vec::new(), None);
         for values in calls.inputs.iter().take_while(|_| start.elapsed() < calls.time) {
-            let mut run = running.take().map_or_else(|| Run::start(&program, calls.cancel), Ok)?;
+            let mut run = running
+                .take()
+                .map_or_else(|| Run::start(&program, T::ARGUMENTS, calls.cancel), Ok)?;
             let Some(outcome) = run.call(calls, id, values) else { break };
             match outcomes.push_mut(outcome) {
                 Outcome::Hung | Outcome::Crashed(_) => break,
@@ -108,7 +117,7 @@ impl Job<'_> {
 
     /// Runs a tool to its end, and gives what it printed. An error quotes its first complaint.
     pub fn run(&self, tool: &Command) -> Result<String, String> {
-        let (log, name) = (self.folder.join("log"), tool.get_program().to_string_lossy());
+        let (log, name) = (self.folder.join(LOG), tool.get_program().to_string_lossy());
         let mut process = Process::start(|_| {
             let mut command = shell(BUILD, Path::new("sh"), &log);
             command.arg(tool.get_program()).args(tool.get_args());
@@ -121,7 +130,7 @@ impl Job<'_> {
         let process =
             process.as_mut().map_err(|error| format!("`{name}` cannot be started: {error}"))?;
         let status = process.receive::<[i32; 1]>(BUILD_PATIENCE, self.cancel);
-        let printed = head(&log);
+        let printed = self.printed();
         let is_complaint = |line: &&str| line.contains("error") || line.contains("undefined");
         match (status, printed.lines().find(is_complaint).or(printed.lines().next())) {
             (Ok([0]), _) => Ok(printed),
@@ -134,9 +143,14 @@ impl Job<'_> {
         }
     }
 
+    /// The start of what the latest tool printed.
+    pub fn printed(&self) -> String {
+        head(&self.folder.join(LOG))
+    }
+
     /// Whether a program gets as far as its first call here. A sanitiser's may not.
     pub fn try_out(&self, program: &Path) -> Result<(), String> {
-        Run::start(program, self.cancel).map(drop)
+        Run::start(program, &[], self.cancel).map(drop)
     }
 }
 
@@ -159,12 +173,15 @@ struct Run {
 }
 
 impl Run {
-    fn start(program: &Path, cancel: &AtomicBool) -> Result<Self, String> {
+    fn start(program: &Path, arguments: &[&str], cancel: &AtomicBool) -> Result<Self, String> {
         let mut errors = PathBuf::new();
         let process = Process::start(|folder| {
             errors = folder.join("errors");
             let mut command = shell(RUN, program, &errors);
-            command.current_dir(folder).env("ASAN_OPTIONS", "detect_leaks=0:symbolize=0");
+            command
+                .args(arguments)
+                .current_dir(folder)
+                .env("ASAN_OPTIONS", "detect_leaks=0:symbolize=0");
             Ok(command)
         });
         let mut process =
@@ -193,6 +210,7 @@ impl Run {
             ["returned", ref numbers @ ..] => {
                 Outcome::Returned(numbers.iter().filter_map(|it| it.parse().ok()).collect())
             }
+            ["spoiled", why] => Outcome::Spoiled(shortened(why, 200)),
             ["false"] => Outcome::Failed(self.failure(FailureKind::Assertion, false)),
             ["assertion"] => Outcome::Failed(self.failure(FailureKind::Assertion, true)),
             ["raised", name] => {

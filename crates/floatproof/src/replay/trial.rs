@@ -7,6 +7,7 @@ use floatproof_engine::{self as engine, Options, Smt};
 use floatproof_ir::{FailureKind, Fault, FunctionId, Interpreter, Judgement, Scalar, Value};
 
 use super::{Calls, Failure, Outcome, PATIENCE, Replayer};
+use crate::quote::raises;
 use crate::unit::Unit;
 use crate::{Counterexample, Label, validate};
 
@@ -171,7 +172,7 @@ impl Trial<'_> {
             FailureKind::Assertion if failure.stack.is_empty() => "the result is false".into(),
             FailureKind::Assertion => "the assertion fails".into(),
             FailureKind::Exception(name) | FailureKind::Raised(name) => {
-                format!("this raises {name}")
+                format!("this {}", raises(name))
             }
             FailureKind::Undefined(what) => what.clone(),
         };
@@ -197,7 +198,12 @@ fn same(real: &FailureKind, modelled: &FailureKind) -> bool {
     use FailureKind::*;
     match (real, modelled) {
         (Assertion, Assertion) | (Undefined(_), Undefined(_)) => true,
-        (Assertion, Exception(name) | Raised(name)) => name == "AssertionError",
+        (Assertion, Exception(name) | Raised(name)) => {
+            name == "AssertionError" || name.starts_with("panic: assertion")
+        }
+        // A panic in its author's own words may come from an assertion, an `expect` or a `panic!`.
+        (Exception(real), Assertion) => real == "panic",
+        (Exception(real), Exception(name)) if real == "panic" => name.starts_with("panic"),
         (Exception(real), Exception(name) | Raised(name)) => name.rsplit('.').next() == Some(real),
         _ => false,
     }

@@ -5,6 +5,7 @@ use floatproof_num::{Context, Number, Op};
 
 use super::runner::{End, Runner};
 use super::steps::{Node, Steps};
+use crate::quote::raises;
 use crate::{Check, numeral};
 
 /// What happens at the operation to blame.
@@ -88,7 +89,7 @@ fn not_finite(steps: &Steps, function: Span) -> Blame {
 
 fn escaped(steps: &Steps, kind: &FailureKind, span: Span) -> Blame {
     let (name, effect) = match kind {
-        FailureKind::Exception(name) => (name, format!("raises {name}")),
+        FailureKind::Exception(name) => (name, raises(name)),
         FailureKind::Undefined(what) => (what, format!("has undefined behaviour: {what}")),
         _ => unreachable!("the code asks for the other failures"),
     };

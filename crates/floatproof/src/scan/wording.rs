@@ -9,12 +9,13 @@ use super::runner::End;
 use super::simplify::rounded;
 use super::suspicion::Suspicion;
 use crate::numeral;
+use crate::quote::raises;
 
 /// What the function does, as in "`f` returns NaN or an infinity".
 pub fn effect(suspicion: &Suspicion) -> String {
     match (&suspicion.fault.end, suspicion.grounds.nature) {
         (_, Nature::Cancellation { digits, .. }) => format!("loses {digits} digits"),
-        (End::Escaped(FailureKind::Exception(name), _), _) => format!("raises {name}"),
+        (End::Escaped(FailureKind::Exception(name), _), _) => raises(name),
         (End::Escaped(..), _) => "has undefined behaviour".into(),
         (End::Endless(_), _) => "never returns".into(),
         _ => "is not finite".into(),

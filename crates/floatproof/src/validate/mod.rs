@@ -12,6 +12,7 @@ use floatproof_lang::Argument;
 use self::cause::{Diagnosis, Remark, diagnose};
 pub use self::shrink::{WORK as SHRINKING_WORK, shrink};
 use crate::datum::Datum;
+use crate::quote::raises;
 use crate::unit::Unit;
 use crate::{Cause, Counterexample, Input, Label};
 
@@ -99,12 +100,12 @@ fn failure(unit: &Unit, id: FunctionId, values: &[Value], diagnosis: &Diagnosis)
         },
         Stop::Failed { kind: FailureKind::Exception(name), .. } => {
             match (raise::operation(&unit.program, id, values, span), here) {
-                (Some(operation), _) => format!("{operation} raises {name}"),
-                (None, Some((_, text))) => format!("{text}, so this raises {name}"),
-                (None, None) => format!("this raises {name}"),
+                (Some(operation), _) => format!("{operation} {}", raises(name)),
+                (None, Some((_, text))) => format!("{text}, so this {}", raises(name)),
+                (None, None) => format!("this {}", raises(name)),
             }
         }
-        Stop::Failed { kind: FailureKind::Raised(name), .. } => format!("this raises {name}"),
+        Stop::Failed { kind: FailureKind::Raised(name), .. } => format!("this {}", raises(name)),
         _ => stop.to_string(),
     };
     (span, text)

@@ -23,18 +23,16 @@ fn each_property_is_checked_once() {
 
 #[test]
 fn what_cannot_be_read_spares_the_rest() {
-    let folder = Folder::with(&[("a.fpcore", FAILS), ("b.rs", ""), ("c.txt", "")]);
-    let others =
-        [("no.fpcore", "cannot read"), ("b.rs", "Rust is not supported"), ("c.txt", "language")];
+    let folder = Folder::with(&[("a.fpcore", FAILS), ("c.txt", "")]);
+    let others = [("no.fpcore", "cannot read"), ("c.txt", "language")];
     for (path, message) in others {
         assert_eq!(
             folder.prove(&format!("{path} a.fpcore")).ends(2, message).each("verdict"),
             ["refuted"]
         );
     }
-    folder.prove(".").ends(1, "left out 1 file");
     Folder::of("; nothing\n").run("check .").ends(0, "holds no FPCore");
-    Folder::with(&[]).run("check .").ends(2, "no FPCore or Python file");
+    Folder::with(&[]).run("check .").ends(2, "no source file");
 }
 
 #[cfg(target_os = "linux")]

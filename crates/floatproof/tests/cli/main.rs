@@ -13,6 +13,7 @@ mod manual;
 mod merge;
 mod prove;
 mod python;
+mod rust;
 mod scan;
 mod scan_python;
 mod shapes;
