@@ -15,6 +15,7 @@ use crate::items::{
 use crate::keep;
 use crate::macros::{MAX_DEPTH, Macro};
 use crate::text::{File, canonical, shown};
+use crate::types::Type;
 
 /// How many tokens the macros among the items of all crates may read and write.
 const MAX_EXPANSION: usize = 5_000_000;
@@ -254,6 +255,7 @@ impl Index {
             name,
             attributes,
             is_public,
+            is_private: matches!(visibility, Visibility::Inherited),
             form,
             body: Default::default(),
         });
@@ -452,7 +454,13 @@ fn data(
     let derives = lists
         .flat_map(arguments)
         .filter_map(|it: Meta| Some(it.path().segments.last()?.ident.to_string()));
+    let written =
+        active.iter().filter_map(|it| it.require_list().ok()).filter(|it| it.path.is_ident("repr"));
+    let names = written.flat_map(arguments).map(|it| shown(it.path()));
+    let representation =
+        names.chain(["isize".into()]).find_map(|it| Type::primitive(&it)).expect("a type");
     keep(Data {
+        representation,
         home,
         name: name.to_string(),
         generics,

@@ -36,7 +36,7 @@ pub struct Inference {
     pub has_guessed: bool,
     /// Nothing more can be learnt, so there is no more guessing.
     pub is_settled: bool,
-    /// Two numbers that must have one type do not. The code is wrong, or a default was.
+    /// Two values that must have one type do not. The code is wrong, or a default was.
     pub conflict: Option<[Type; 2]>,
 }
 
@@ -122,11 +122,14 @@ impl Inference {
                 x.iter().zip(&*y).for_each(|(a, b)| self.unify(a, b));
             }
             (a, b) if a.is_sequence() && b.is_sequence() => self.unify(&a.part(0), &b.part(0)),
-            (a, b) if self.kind(&a) != Kind::Any && self.kind(&b) != Kind::Any => {
-                self.conflict = Some([a, b])
-            }
+            (a, b) if self.is_definite(&a) && self.is_definite(&b) => self.conflict = Some([a, b]),
             (a, b) => self.doubt(&Shape::Tuple.of([a, b])),
         }
+    }
+
+    /// Whether it is a number or a type of the user's, so that no other type stands for it.
+    fn is_definite(&self, of: &Type) -> bool {
+        self.kind(of) != Kind::Any || of.data().is_some_and(|it| !it.home.is_standard())
     }
 
     fn unify_targets(&mut self, a: &Type, b: &Type) {

@@ -91,6 +91,8 @@ pub struct Data {
     pub is_enum: bool,
     pub variants: Vec<Variant>,
     pub derives: Vec<String>,
+    /// The type of its discriminants.
+    pub representation: Type,
 }
 
 pub struct Variant {
@@ -133,6 +135,8 @@ pub struct Function {
     pub name: &'static syn::Ident,
     pub attributes: &'static [Attribute],
     pub is_public: bool,
+    /// It has no `pub` of any kind.
+    pub is_private: bool,
     pub form: Form,
     pub body: OnceCell<Result<(&'static syn::Block, Origin), Diagnostic>>,
 }
@@ -171,6 +175,12 @@ impl Home {
     /// Whether it is in the model of the standard library.
     pub fn is_standard(&self) -> bool {
         self.module.krate.number == 0
+    }
+
+    /// Whether code here can name what is private at `other`. All of the model is open.
+    pub fn sees(&self, other: &Self) -> bool {
+        let owner = other.module.named();
+        other.is_standard() || self.module.outwards().any(|it| std::ptr::eq(it, owner))
     }
 
     pub fn enables(&self, attributes: &[Attribute]) -> bool {

@@ -15,6 +15,7 @@ mod passes;
 mod paths;
 mod patterns;
 mod places;
+mod rivals;
 mod statements;
 mod tag;
 

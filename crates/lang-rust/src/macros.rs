@@ -156,7 +156,10 @@ fn size(tokens: &[TokenTree]) -> usize {
 
 fn after<'t>(prefix: &[TokenTree], input: &'t [TokenTree]) -> Option<&'t [TokenTree]> {
     let (head, rest) = input.split_at_checked(prefix.len())?;
-    head.iter().zip(prefix).all(|(a, b)| a.to_string() == b.to_string()).then_some(rest)
+    let is_same = |(a, b): (&TokenTree, &TokenTree)| {
+        !matches!(a, TokenTree::Group(_)) && a.to_string() == b.to_string()
+    };
+    head.iter().zip(prefix).all(is_same).then_some(rest)
 }
 
 impl Expansion<'_> {
@@ -175,6 +178,14 @@ impl Expansion<'_> {
         for part in parts {
             self.charge(1)?;
             input = match part {
+                // `=` does not match the start of `==`.
+                Part::Token(TokenTree::Punct(it))
+                    if it.spacing() == Spacing::Alone
+                        && it.as_char() != '\''
+                        && fragment("tt", input) == Some(2) =>
+                {
+                    return None;
+                }
                 Part::Token(token) => after(std::slice::from_ref(token), input)?,
                 Part::Group(delimiter, parts) => {
                     let [TokenTree::Group(group), rest @ ..] = input else { return None };
@@ -309,15 +320,24 @@ fn fragment(kind: &str, input: &[TokenTree]) -> Option<usize> {
         .checked_sub(parser.parse2(input.iter().cloned().collect()).ok()?.into_iter().count())
 }
 
-/// Keeps an expression or a type in one piece.
+/// Keeps an expression or a type in one piece, which no plain token of another macro matches.
 fn wrapped(kind: &str, tokens: &[TokenTree]) -> Vec<TokenTree> {
-    let delimiter = match (kind, tokens.len()) {
-        ("expr" | "expr_2021", 2..) => Delimiter::Parenthesis,
-        ("ty", 2..) => Delimiter::None,
-        _ => return tokens.to_vec(),
-    };
-    let mut group = Group::new(delimiter, tokens.iter().cloned().collect());
+    let is_whole = matches!(tokens, [TokenTree::Group(it)] if it.delimiter() == Delimiter::None);
+    if is_whole || !matches!(kind, "expr" | "expr_2021" | "literal" | "ty") {
+        return tokens.to_vec();
+    }
     let (first, last) = (tokens[0].span(), tokens[tokens.len() - 1].span());
-    group.set_span(first.join(last).unwrap_or(first));
-    vec![group.into()]
+    let around = |delimiter, tokens: &[TokenTree]| {
+        let mut group = Group::new(delimiter, tokens.iter().cloned().collect());
+        group.set_span(first.join(last).unwrap_or(first));
+        vec![TokenTree::from(group)]
+    };
+    // The parser may look into a group without delimiters, and end a statement after a block.
+    let ends_in_block =
+        matches!(tokens, [.., TokenTree::Group(it)] if it.delimiter() == Delimiter::Brace);
+    let is_compound = tokens.len() > 1 && fragment("literal", tokens) != Some(tokens.len());
+    if kind != "ty" && (is_compound || ends_in_block) {
+        return around(Delimiter::None, &around(Delimiter::Parenthesis, tokens));
+    }
+    around(Delimiter::None, tokens)
 }

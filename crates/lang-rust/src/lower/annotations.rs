@@ -66,6 +66,7 @@ impl Lowerer<'_> {
     }
 
     fn written(&mut self, frame: &Frame, syntax: &'static syn::Type) -> Option<Type> {
+        self.note_erased(frame, syntax);
         Some(match syntax {
             syn::Type::Paren(syn::TypeParen { elem, .. })
             | syn::Type::Group(syn::TypeGroup { elem, .. }) => self.type_in(frame, elem),

@@ -4,6 +4,7 @@ use std::hash::{BuildHasher, Hash};
 use std::rc::Rc;
 
 use floatproof_lang::builder::{Flow, Frontend};
+use quote::ToTokens;
 use rustc_hash::FxBuildHasher;
 
 use super::annotations::{bounds, parameters};
@@ -15,7 +16,7 @@ use crate::address;
 use crate::inference::Kind;
 use crate::items::{Form, Function, Implementation, Owner};
 use crate::names::is_among;
-use crate::text::shown;
+use crate::text::{each_word, shown};
 use crate::types::{Shape, Type};
 
 /// Attributes that do not change what a function computes. Any other may be a macro that does.
@@ -227,6 +228,12 @@ impl Lowerer<'_> {
                 None => self.variable(address(syntax), number + 1, Kind::Any),
             }));
         self.unify(&of, want);
+        // A body that is never run, or a `return` that is skipped, may settle these types.
+        let mut exits = vec![address(&*syntax.body)];
+        each_word(syntax.body.to_token_stream(), &mut |it| {
+            exits.extend((it == "return").then_some(0))
+        });
+        self.note_branches(address(syntax), exits, &of);
         // What is moved in becomes fixed, so that a change to it is unknown and never lost.
         let capture = |(name, value): &(Rc<str>, Value)| match value {
             Value::Reference(_, cell) if syntax.capture.is_some() => {
@@ -239,6 +246,31 @@ impl Lowerer<'_> {
             Tag::Closure(Rc::new(Closure { syntax, frame: self.scope.frame.clone(), names, of })),
             values,
         ))
+    }
+
+    /// Whether a closure here names a variable that is getting a new value. Even without `move`,
+    /// it may have taken the old one.
+    pub(super) fn may_be_moved(&self, place: &syn::Expr, value: &Value) -> bool {
+        let of = self.type_of(value);
+        let is_copied = of.shape().is_none()
+            || of.data().is_some_and(|it| !it.home.is_standard() && it.derives("Copy"));
+        let syn::Expr::Path(path) = place else { return false };
+        let mut is_named = false;
+        for (_, held) in self
+            .scope
+            .variables
+            .iter()
+            .filter(|_| !is_copied && !self.scope.frame.home.is_standard())
+        {
+            if let Some(Tag::Closure(it)) = held.tag()
+                && it.syntax.capture.is_none()
+            {
+                each_word(it.syntax.body.to_token_stream(), &mut |it| {
+                    is_named |= path.path.is_ident(&it.to_string())
+                });
+            }
+        }
+        is_named
     }
 
     pub(super) fn call_value(
@@ -277,7 +309,7 @@ impl Lowerer<'_> {
             syntax.inputs.iter().zip(&values).try_for_each(|(pattern, value)| {
                 this.bind(pattern, Spot::Temporary(value.clone()))
             })?;
-            this.expr(&syntax.body, &result)
+            this.expr(&syntax.body, &result).inspect(|_| this.note_arm(address(&*syntax.body)))
         })
     }
 }

@@ -2,6 +2,7 @@
 
 use floatproof_lang::builder::{Flow, Frontend, Term};
 use floatproof_num::Comparison::{self, Equal, Greater, GreaterEqual, Less, LessEqual, NotEqual};
+use floatproof_num::Context;
 use syn::BinOp;
 
 use super::tag::{shared, truth};
@@ -105,7 +106,14 @@ impl Lowerer<'_> {
     ) -> Flow<Term> {
         let ([x, a @ ..], [y, b @ ..]) = (a, b) else { return Ok(last) };
         let site = super::calls::mixed(site) as usize;
-        let is_tie = self.compare(Equal, x, y, site)?;
+        // An order never asks `==`, which may be written by hand to be looser.
+        let is_tie = if matches!(comparison, Equal | NotEqual) || x.term().is_some() {
+            self.compare(Equal, x, y, site)?
+        } else {
+            let both =
+                self.compare(LessEqual, x, y, site)? & self.compare(GreaterEqual, x, y, site)?;
+            self.b.evaluate(Context::INTEGER, both)
+        };
         let holds = self.branch(is_tie, |this, is_tie| match (is_tie, comparison) {
             (true, _) => this.in_turn(comparison, a, b, last, site).map(truth),
             (_, Equal | NotEqual) => Ok(truth(Term::truth(comparison == NotEqual))),

@@ -6,6 +6,7 @@ use syn::{BinOp, Expr};
 
 use super::calls::Argument;
 use super::dispatch::Method;
+use super::patterns::binds_in_turn;
 use super::places::Spot;
 use super::tag::{scalar, truth, unit};
 use super::{Label, Lowerer, Tag, Value};
@@ -61,13 +62,14 @@ impl Lowerer<'_> {
             want,
         );
         let arm = |this: &mut Self, holds: bool| {
-            this.note_arm(no.filter(|_| !holds).map_or(address(yes), address));
             let value = if holds {
                 this.block(yes, &of)
             } else {
                 no.map_or(Ok(unit()), |no| this.expr(no, &of))
             };
-            value.and_then(|it| this.coerce(it, &of))
+            value
+                .and_then(|it| this.coerce(it, &of))
+                .inspect(|_| this.note_arm(no.filter(|_| !holds).map_or(address(yes), address)))
         };
         if !has_let(&syntax.cond) {
             let holds = self.condition(&syntax.cond)?;
@@ -101,13 +103,15 @@ impl Lowerer<'_> {
                     (pattern, _) => vec![pattern],
                 };
                 for case in cases {
+                    if arm.guard.is_some() && binds_in_turn(case, false) {
+                        return Err(this.unmodelled("a guard on nested alternatives"));
+                    }
                     this.scope(|this, next| {
                         let value = this.nested(|this| {
                             this.matched(case, spot.clone(), Some(next))
                                 .map(|it| this.declare_all(it))?;
                             arm.guard.iter().try_for_each(|it| this.test(&it.1, next, false))?;
-                            this.note_arm(address(arm));
-                            this.typed(&arm.body, &of)
+                            this.typed(&arm.body, &of).inspect(|_| this.note_arm(address(arm)))
                         })?;
                         Err(this.b.jump(done, value))
                     })?;

@@ -33,7 +33,7 @@ pub struct Method<'m> {
 }
 
 impl Candidate {
-    fn is_inherent(&self) -> bool {
+    pub fn is_inherent(&self) -> bool {
         self.implementation.syntax.trait_.is_none()
     }
 }
@@ -113,7 +113,7 @@ impl Lowerer<'_> {
     }
 
     /// Every member of a name, whatever its type.
-    fn members(&self, name: &str, within: Option<&'static Trait>) -> Vec<Candidate> {
+    pub(super) fn members(&self, name: &str, within: Option<&'static Trait>) -> Vec<Candidate> {
         let mut all = Vec::new();
         for &function in self.index.members.borrow().get(name).into_iter().flatten() {
             match function.owner {
@@ -145,14 +145,19 @@ impl Lowerer<'_> {
 
     /// The traits that the generic parameters here have, with their supertraits.
     pub(super) fn traits_in_bounds(&self) -> Vec<&'static Trait> {
-        let (frame, mut all) = (&self.scope.frame, Vec::new());
-        let Some(function) = frame.function else { return all };
+        let frame = &self.scope.frame;
+        let Some(function) = frame.function else { return Vec::new() };
         let written = function
             .generics()
             .flat_map(|it| frame.generics.iter().flat_map(move |name| bounds(it, &name.0)));
         let mut pending: Vec<_> =
             written.filter_map(|it| self.index.find_trait(function.home.module, it)).collect();
         pending.extend(if let Owner::Trait(owner) = function.owner { Some(owner) } else { None });
+        self.with_supertraits(pending)
+    }
+
+    pub(super) fn with_supertraits(&self, mut pending: Vec<&'static Trait>) -> Vec<&'static Trait> {
+        let mut all: Vec<&'static Trait> = Vec::new();
         while let Some(next) = pending.pop() {
             if !all.iter().any(|it| std::ptr::eq(*it, next)) {
                 all.push(next);
@@ -173,6 +178,10 @@ impl Lowerer<'_> {
         of: &Type,
         is_on_self: bool,
     ) -> Flow<Vec<Candidate>> {
+        let home = self.scope.frame.home;
+        all.retain(|it| {
+            !(it.is_inherent() && it.function.is_private) || home.sees(&it.function.home)
+        });
         if all.iter().all(Candidate::is_inherent) {
             return Ok(all);
         }
@@ -196,12 +205,7 @@ impl Lowerer<'_> {
             None => true,
         });
         let Some(inherent) = all.iter().find(|it| it.is_inherent()) else { return Ok(all) };
-        let is_in_trait = frame.function.is_some_and(|it| matches!(it.owner, Owner::Trait(_)));
-        let is_parameter = frame
-            .generics
-            .iter()
-            .any(|it| (it.0 != "Self" || is_in_trait) && self.shared.types.may_be(&it.1, of));
-        if !(is_parameter
+        if !(self.is_parameter(of)
             && all.iter().any(|it| {
                 is_bounded(it)
                     && !(it.function.home.is_standard() && inherent.function.home.is_standard())
@@ -217,7 +221,7 @@ impl Lowerer<'_> {
             ]
         });
         each_word(code.into_iter().flatten().collect(), &mut |it| is_named |= *it == name);
-        match is_named && !(is_on_self && is_in_trait) {
+        match is_named && !(is_on_self && frame.is_in_trait()) {
             true => Err(self.unmodelled(format!(
                 "generic code that also names `{name}` and calls `{}`",
                 inherent.function.name
@@ -234,7 +238,11 @@ impl Lowerer<'_> {
     ) -> Flow<Vec<Candidate>> {
         let mut all = self.members(name, within);
         all.retain(|it| self.applies(it.implementation, of, 0));
-        if within.is_some() { Ok(all) } else { self.visible(all, of, false) }
+        if within.is_some() {
+            return Ok(all);
+        }
+        let all = self.visible(all, of, false)?;
+        self.uncontested(&all, of).map(|()| all)
     }
 
     /// Whether some method of this name may change its receiver.
@@ -277,6 +285,7 @@ impl Lowerer<'_> {
                     is_on_self,
                 )?;
                 if !all.is_empty() {
+                    self.uncontested(&all, &of)?;
                     let this = match borrow {
                         Some(shape) => self.borrow(&spot, shape == Shape::Mutable)?,
                         None => self.read(&spot)?,

@@ -2,11 +2,12 @@
 
 use quote::ToTokens;
 use rustc_hash::{FxHashMap, FxHashSet};
+use syn::Expr;
 
 use super::Lowerer;
 use crate::address;
 use crate::inference::Inference;
-use crate::items::{Form, Function};
+use crate::items::{Form, Function, Trait};
 use crate::text::each_word;
 use crate::types::Type;
 
@@ -18,6 +19,10 @@ pub struct Doubts {
     /// Variables and branching expressions whose types were not fully known.
     variables: FxHashMap<(u64, usize), (&'static Function, &'static syn::Ident, Type)>,
     branches: FxHashMap<(u64, usize), (Vec<usize>, Type)>,
+    /// Operations that the last pass left before their operands met each other.
+    pub cut: FxHashMap<(u64, usize), &'static Expr>,
+    /// The traits that have been named after `impl` or `dyn` in a type.
+    pub erased: Vec<&'static Trait>,
 }
 
 impl Doubts {
@@ -42,6 +47,9 @@ impl Doubts {
                             .then(|| it.to_string()),
                     )
                 });
+                for (_, expr) in self.cut.iter().filter(|it| it.0.0 == *context) {
+                    each_word(expr.to_token_stream(), &mut |it| names.extend([it.to_string()]));
+                }
                 names
             });
             names.contains(&name.to_string())
@@ -63,6 +71,20 @@ impl Lowerer<'_> {
         self.shared.doubts.words.extend(key.map(|key| (key, word.span())));
     }
 
+    pub(super) fn note_cut(&mut self, expr: &'static Expr) {
+        let joins_types = match expr {
+            // An assertion that fails has seen all of its condition.
+            Expr::Call(it) => {
+                !matches!(&*it.func, Expr::Path(it) if it.path.segments.last().is_some_and(|it| it.ident == "__assert"))
+            }
+            Expr::Binary(_) | Expr::MethodCall(_) | Expr::Assign(_) | Expr::Range(_) => true,
+            _ => matches!(expr, Expr::Array(_) | Expr::Tuple(_) | Expr::Struct(_)),
+        };
+        let key = self.key(address(expr)).filter(|_| joins_types);
+        self.shared.doubts.cut.extend(key.map(|key| (key, expr)));
+    }
+
+    /// An arm counts once it has given a value.
     pub(super) fn note_arm(&mut self, arm: usize) {
         let key = self.key(arm);
         self.shared.doubts.arms.extend(key);

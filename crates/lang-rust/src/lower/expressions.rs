@@ -28,6 +28,7 @@ impl Lowerer<'_> {
     /// `want` is the type that the value will be coerced to, as far as it is known.
     pub(super) fn expr(&mut self, expr: &'static Expr, want: &Type) -> Flow<Value> {
         self.at(expr, |this| this.evaluate(expr, &this.head(want)))
+            .inspect_err(|_| self.note_cut(expr))
     }
 
     fn written_list(&self, list: &'static List) -> Vec<Argument> {
@@ -50,6 +51,11 @@ impl Lowerer<'_> {
                 self.spot(expr, false, want).and_then(|it| self.read(&it))
             }
             Expr::Lit(it) => self.literal(&it.lit, want),
+            Expr::Unary(syn::ExprUnary { op: UnOp::Neg(_), expr, .. })
+                if let Expr::Lit(it) = bare(expr) =>
+            {
+                self.negated_literal(&it.lit, want)
+            }
             Expr::Unary(it) => {
                 let operand = self.expr(
                     &it.expr,
@@ -171,6 +177,9 @@ impl Lowerer<'_> {
                     .zip(value.parts())
                     .try_for_each(|(left, value)| self.assign(left, value.clone()))
             }
+            _ if self.may_be_moved(left, &value) => {
+                Err(self.unmodelled("an assignment to a variable that a closure may own"))
+            }
             _ => self.spot(left, true, &Type::Any).and_then(|it| self.write(&it, value)),
         }
     }
@@ -250,9 +259,7 @@ impl Lowerer<'_> {
             let (a, b) = (self.expr(left, &Type::Any)?, self.expr(right, &Type::Any)?);
             return self.arithmetic(operator, &a, &b, site);
         }
-        // For numbers, the right side comes first.
-        let b = self.expr(right, &Type::Any)?;
-        let spot = self.spot(left, true, &Type::Any)?;
+        let (spot, b) = self.assigned_operands(syntax)?;
         let a = self.read(&spot)?;
         if self.is_primitive(&a) && self.is_primitive(&b) {
             let value = self.arithmetic(operator, &a, &b, site)?;
@@ -264,6 +271,26 @@ impl Lowerer<'_> {
         );
         let target = self.borrow(&spot, true)?;
         self.operator([&owner, &method], &self.type_of(&a), &[target, b], site)
+    }
+
+    /// The two sides of `+=` or its kin. The right comes first only if both are numbers, which
+    /// an earlier pass must find out where the order can matter.
+    fn assigned_operands(&mut self, syntax: &'static syn::ExprBinary) -> Flow<(Spot, Value)> {
+        let overloaded = self.variable(address(syntax), 7, Kind::Any);
+        if overloaded == Type::Bool {
+            return Ok((
+                self.spot(&syntax.left, true, &Type::Any)?,
+                self.expr(&syntax.right, &Type::Any)?,
+            ));
+        }
+        let b = self.expr(&syntax.right, &Type::Any)?;
+        let spot = self.spot(&syntax.left, true, &Type::Any)?;
+        let is_compound = |it: &Value| matches!(it, Value::Record(..) | Value::Choice(_));
+        if !is_plain(&syntax.left) && (is_compound(&b) || is_compound(&self.read(&spot)?)) {
+            self.unify(&overloaded, &Type::Bool);
+            self.guess()?;
+        }
+        Ok((spot, b))
     }
 
     /// Calls the method of a standard trait that some syntax stands for.
@@ -291,7 +318,7 @@ impl Lowerer<'_> {
         {
             inner = expr;
         }
-        if let Expr::Block(_) | Expr::Macro(_) = inner {
+        if let Expr::Block(_) | Expr::Const(_) | Expr::Macro(_) = inner {
             let value = self.expr(&syntax.expr, &Type::Any)?;
             self.shared.types.doubt(&self.type_of(&value));
             return self.cast(&value, &to);
@@ -302,6 +329,24 @@ impl Lowerer<'_> {
         }
         let spot: Spot = self.spot(&syntax.expr, false, &Type::Any)?;
         self.read(&spot).and_then(|it| self.cast(&it, &to))
+    }
+}
+
+fn bare(expr: &Expr) -> &Expr {
+    match expr {
+        Expr::Paren(syn::ExprParen { expr, .. }) | Expr::Group(syn::ExprGroup { expr, .. }) => {
+            bare(expr)
+        }
+        _ => expr,
+    }
+}
+
+/// Whether it names one place, whenever it is evaluated.
+fn is_plain(place: &Expr) -> bool {
+    match bare(place) {
+        Expr::Field(syn::ExprField { base: expr, .. })
+        | Expr::Unary(syn::ExprUnary { expr, .. }) => is_plain(expr),
+        other => matches!(other, Expr::Path(_)),
     }
 }
 

@@ -69,6 +69,12 @@ impl Lowerer<'_> {
             ("is_known", [x]) => {
                 Ok(truth(Term::truth(x.term().is_some_and(|it| self.b.known(it).is_some()))))
             }
+            // Code that may never run has a say in its type.
+            ("doubt", [value]) => {
+                self.shared.types.doubt(&self.type_of(value));
+                Ok(value.clone())
+            }
+            ("unknown", [reason]) => Err(self.b.unknown(text(reason))),
             ("peel", [value]) => self.peeled(value),
             ("clone", [value]) => self.cloned(value, site),
             ("len", [sequence]) => self.peeled(sequence).and_then(|it| self.length_of(&it)),
@@ -247,7 +253,9 @@ impl Lowerer<'_> {
                 each(self, &vec![of.part(0); count as usize]).map(|it| array(of.part(0), it))
             }
             _ if of.is_standard("Vec") => Ok(Value::record(Tag::Sequence(of.clone()), [])),
-            (_, Some(Shape::Data(data)), _) if data.derives("Default") => {
+            (_, Some(Shape::Data(data)), _)
+                if data.derives("Default") && !self.has_own(of, "Drop") =>
+            {
                 let variant = data.variants.iter().position(|it| it.is_default).unwrap_or(0);
                 let types = self.field_types(of, variant);
                 each(self, &types).map(|it| Value::record(Tag::Data(of.clone(), variant), it))

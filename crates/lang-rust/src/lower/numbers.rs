@@ -109,13 +109,25 @@ impl Lowerer<'_> {
         let term = match self.numeric(&of)? {
             Numeric::Float(context) => self.b.literal(literal, context)?,
             Numeric::Integer(it) => {
-                // One past the greatest value is left for a minus sign to bring into range.
                 let term = self.b.literal(literal, INTEGER)?;
-                let is_over = self.b.evaluate(INTEGER, term.above(it.ends().1));
-                if is_over == Term::TRUE { self.b.wrap(term, it.bits, it.signed) } else { term }
+                self.b.wrap(term, it.bits, it.signed)
             }
         };
         Ok(scalar(&of, term))
+    }
+
+    /// A minus sign is part of a literal, so `-128_i8` does not overflow.
+    pub(super) fn negated_literal(&mut self, syntax: &'static Lit, want: &Type) -> Flow<Value> {
+        let value = self.literal(syntax, want)?;
+        let (of, term) = (self.type_of(&value), self.term(&value)?);
+        let negated = match self.numeric(&of)? {
+            Numeric::Float(context) => self.b.apply(Op::Neg, context, &[term]),
+            Numeric::Integer(it) => {
+                let exact = self.b.apply(Op::Neg, INTEGER, &[term]);
+                self.b.wrap(exact, it.bits, it.signed)
+            }
+        };
+        Ok(scalar(&of, negated))
     }
 
     pub(super) fn is_primitive(&self, value: &Value) -> bool {
@@ -305,12 +317,11 @@ impl Lowerer<'_> {
             .find_map(|(after, it)| Some((after, it.discriminant?)));
         let Some((after, expr)) = written else { return Ok(variant as i64) };
         let scope = Scope::new(Frame::at(data.home, Vec::new(), Some(address(expr) as u64)).into());
-        let value =
-            self.inside(scope, |this| this.expr(expr, &Type::primitive("isize").expect("a type")))?;
+        let value = self.inside(scope, |this| this.typed(expr, &data.representation))?;
         value
             .term()
             .and_then(|it| self.b.known_integer(it))
-            .map(|it| it + after as i64)
+            .and_then(|it| it.checked_add(after as i64))
             .ok_or_else(|| self.unmodelled("this discriminant"))
     }
 }

@@ -84,6 +84,7 @@ impl Passes<'_> {
             let mut entry = blank.clone();
             self.shared.types.is_settled |= count >= MAX_PASSES;
             self.shared.types.has_guessed = false;
+            self.shared.doubts.cut.clear();
             self.pass(&mut entry, program);
             let Shared { types, doubts, assumptions, .. } = &mut *self.shared;
             if types.is_settled || !types.has_guessed {

@@ -102,6 +102,16 @@ impl Lowerer<'_> {
                 let target = self.read(&spot).and_then(|it| self.target(&it))?;
                 return self.pattern(&it.pat, target, None, state);
             }
+            Pat::Ident(it)
+                if named.is_none()
+                    && state.otherwise.is_some()
+                    && it.ident.to_string().starts_with(char::is_uppercase) =>
+            {
+                return Err(self.unmodelled(format!(
+                    "`{}`, which may be a constant from elsewhere,",
+                    it.ident
+                )));
+            }
             Pat::Ident(it) if named.is_none() => {
                 it.subpat
                     .iter()
@@ -270,6 +280,26 @@ impl Lowerer<'_> {
         })?;
         state.bindings.extend(unpacked(names, &values));
         Ok(())
+    }
+}
+
+/// Whether it has alternatives that bind variables, each of which a guard would be tried with.
+pub fn binds_in_turn(pattern: &Pat, is_inside: bool) -> bool {
+    let within = |it: &Pat| binds_in_turn(it, is_inside);
+    match pattern {
+        Pat::Or(it) => it.cases.iter().any(|it| binds_in_turn(it, true)),
+        Pat::Ident(it) => {
+            (is_inside && !it.ident.to_string().starts_with(char::is_uppercase))
+                || it.subpat.iter().any(|it| within(&it.1))
+        }
+        Pat::Paren(syn::PatParen { pat, .. }) | Pat::Reference(syn::PatReference { pat, .. }) => {
+            within(pat)
+        }
+        Pat::Tuple(syn::PatTuple { elems, .. })
+        | Pat::TupleStruct(syn::PatTupleStruct { elems, .. })
+        | Pat::Slice(syn::PatSlice { elems, .. }) => elems.iter().any(within),
+        Pat::Struct(it) => it.fields.iter().any(|it| within(&it.pat)),
+        _ => false,
     }
 }
 

@@ -66,7 +66,11 @@ impl Lowerer<'_> {
                                 && (!data.is_standard("Box")
                                     || this.scope.frame.home.is_standard()) =>
                         {
-                            data.variants[0].fields.iter().position(|it| it.0 == name)
+                            let is_open = this.scope.frame.home.sees(&data.home);
+                            data.variants[0].fields.iter().position(|it| {
+                                it.0 == name
+                                    && (is_open || !matches!(it.1.vis, syn::Visibility::Inherited))
+                            })
                         }
                         _ => None,
                     };

@@ -40,6 +40,9 @@ impl Lowerer<'_> {
     }
 
     fn statements(&mut self, statements: &'static [Stmt], want: &Type) -> Flow<Value> {
+        if self.redefines_macro(statements) {
+            return Err(self.unmodelled("a macro that is defined again in the middle of a block"));
+        }
         self.declare_items(statements);
         let (home, mut value) = (self.scope.frame.home, unit());
         let enabled = statements.iter().filter(|it| match it {
@@ -61,6 +64,18 @@ impl Lowerer<'_> {
             };
         }
         Ok(value)
+    }
+
+    /// A block's items are read at its start, so earlier statements would see the new macro.
+    fn redefines_macro(&self, statements: &[Stmt]) -> bool {
+        let name = |it: &Stmt| {
+            if let Stmt::Item(syn::Item::Macro(it)) = it { it.ident.clone() } else { None }
+        };
+        let start = statements.iter().take_while(|it| matches!(it, Stmt::Item(_))).count();
+        statements[start..].iter().filter_map(name).any(|word| {
+            statements.iter().filter_map(name).filter(|it| *it == word).count() > 1
+                || self.index.find_macro(self.scope.frame.home, &word.into()).is_some()
+        })
     }
 
     fn declare_items(&mut self, statements: &'static [Stmt]) {

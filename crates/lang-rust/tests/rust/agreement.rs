@@ -17,7 +17,8 @@ fn agree(file: &str, samples: &[Sample]) {
     let faults: Vec<_> = samples
         .iter()
         .filter_map(|&(name, compiled)| {
-            let obstacle = entry(&module, name).obstacle.as_ref();
+            let may_give_up = file == "doubtful";
+            let obstacle = entry(&module, name).obstacle.as_ref().filter(|_| !may_give_up);
             if let Some(obstacle) = obstacle.filter(|it| !it.reason.contains("a NaN depend")) {
                 return Some(format!("{name}: {obstacle:?}"));
             }
@@ -29,6 +30,7 @@ fn agree(file: &str, samples: &[Sample]) {
                         a.to_bits() == b[0].to_bits() || (a.is_nan() && b[0].is_nan())
                     }
                     (None, Err(Stop::Failed { .. })) => true,
+                    (_, Err(Stop::Unknown { .. })) => may_give_up,
                     _ => false,
                 };
                 (!agrees).then(|| format!("{name}({x}, {y}) is {expected:?}, not {got:?}"))
@@ -48,6 +50,11 @@ macro_rules! samples {
 }
 
 samples! {
+    subtle: chained discriminants literal_ends loose_order assignment_order fragments privacy
+        inverse_hyperbolic unordered_extremes cast_variable;
+    doubtful: cut_operation cut_arm uncalled_closure skipped_return order_of_nan nested_guard
+        foreign_constant macro_defined_again by_bound by_impl by_dyn by_associated_type
+        hidden_by_std moved_into_closure;
     numbers: late_single default_double single_by_bound cast_literal saturation overflow bits formulas
         clamped reflected powers integer_methods;
     structures: operators traits enums questions borrows labels macros generic;

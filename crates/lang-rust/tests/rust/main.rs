@@ -1,9 +1,11 @@
 mod agreement;
 mod projects;
 mod samples {
+    pub mod doubtful;
     pub mod numbers;
     pub mod sequences;
     pub mod structures;
+    pub mod subtle;
 }
 
 use std::path::Path;
