@@ -66,6 +66,14 @@ pub struct Entry {
     pub assumptions: Vec<String>,
 }
 
+impl Entry {
+    /// One that is not lowered.
+    pub fn new(header: Header) -> Self {
+        let (instances, obstacle, guesses, assumptions) = Default::default();
+        Self { header, instances, coverage: Coverage::Complete, obstacle, guesses, assumptions }
+    }
+}
+
 /// Whether the instances of an entry stand for all its inputs.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Coverage {

@@ -27,15 +27,7 @@ pub fn entries(project: &Project, unit: &Arc<Unit>, request: &Request<'_>, modul
             (unit.place(Extent(function.name, function.name)).1, name.starts_with("prop_"));
         let header =
             Header { name, span, is_property, is_public: is_header || !function.is_static };
-        let (instances, obstacle, guesses, assumptions) = Default::default();
-        let mut entry = Entry {
-            header,
-            instances,
-            coverage: Coverage::Complete,
-            obstacle,
-            guesses,
-            assumptions,
-        };
+        let mut entry = Entry::new(header);
         let whole = unit.place(function.extent).1;
         let error = module
             .diagnostics

@@ -69,14 +69,7 @@ struct Draft<'c> {
 
 impl<'c> Loader<'c> {
     fn entry(&self, definition: &Definition<'c>, program: &mut Program) -> Entry {
-        let mut entry = Entry {
-            header: definition.header.clone(),
-            instances: Vec::new(),
-            coverage: Coverage::Complete,
-            obstacle: None,
-            guesses: Vec::new(),
-            assumptions: Vec::new(),
-        };
+        let mut entry = Entry::new(definition.header.clone());
         if (self.workspace.request.wanted)(&entry.header) {
             match self.drafts(definition) {
                 Ok(drafts) => self.finish(drafts, &mut entry, program),

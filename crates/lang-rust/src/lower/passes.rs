@@ -46,16 +46,7 @@ pub fn lower(
         module
             .diagnostics
             .extend(listed.function.block().and_then(|it| it.as_ref().err().cloned()));
-        let (header, (instances, obstacle, guesses, assumptions)) =
-            (listed.header.clone(), Default::default());
-        let mut entry = Entry {
-            header,
-            instances,
-            coverage: Coverage::Complete,
-            obstacle,
-            guesses,
-            assumptions,
-        };
+        let mut entry = Entry::new(listed.header.clone());
         if (request.wanted)(&entry.header) {
             // What was learnt of a function's types serves every entry that calls it.
             (shared.types.is_settled, shared.types.conflict, shared.assumptions) =
