@@ -18,7 +18,7 @@ mod outer {
 fn main() {}
 "#;
 
-const FUNCTIONS: &str = "#[derive(Clone, Copy)]
+const FUNCTIONS: &str = r#"#[derive(Clone, Copy)]
 pub struct Point { pub x: f32, pub y: f32 }
 pub enum Shape { Dot, Circle(f64), Box { width: f64, height: f64 } }
 
@@ -38,9 +38,10 @@ pub fn area(shape: &Shape) -> f64 {
 }
 pub fn casts(x: f64, n: i32) -> [i32; 3] { [x as i8 as i32, n * n * n * n * n, 7 / (x as i32)] }
 pub fn limited(x: f32, low: f32, high: f32) -> f32 { x.clamp(low, high).exp() % 0.3 }
+pub fn axis(at: u8) -> f64 { if at > 2 { panic!("index out of bounds") } at as f64 }
 pub fn root(x: f64) -> Result<f64, ()> { if x < 0.0 { Err(()) } else { Ok(x.sqrt()) } }
 pub fn pick(v: [f64; 3], at: u8) -> f64 { v[at as usize] + v.iter().map(|x| x * x).sum::<f64>() }
-";
+"#;
 
 fn files(folder: &Folder) -> String {
     shell(folder.path(), "find . | sort").out
@@ -126,7 +127,7 @@ fn eval_reads_and_writes_literals() {
 fn functions_agree_with_rustc() {
     let run = Folder::with(&[("a.rs", FUNCTIONS)]).run("agree a.rs --inputs 100");
     let tallies: Vec<serde_json::Value> = run.out.lines().map(|it| it.parse().unwrap()).collect();
-    assert_eq!(tallies.len(), 7);
+    assert_eq!(tallies.len(), 8);
     for tally in tallies {
         let [same, failed] = ["identical", "failed_alike"].map(|it| tally[it].as_u64().unwrap());
         assert!(same > 0 && same + failed == 100, "{tally:#}");

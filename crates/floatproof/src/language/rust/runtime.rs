@@ -11,7 +11,7 @@ use self::std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use self::std::{fs::File, hint, panic as panics, path::Path, str::FromStr};
 
 /// How the messages start that the language itself panics with.
-const STOCK: [&str; 3] = ["attempt to ", "index out of bounds", "called `"];
+const STOCK: [&str; 3] = ["attempt to ", "index out of bounds: the len", "called `"];
 
 static HAS_REACHED: AtomicBool = AtomicBool::new(false);
 /// The place and the message of the latest panic.
@@ -54,7 +54,7 @@ impl Call {
     fn fail(&mut self) {
         let (place, message) = PANIC.lock().unwrap().clone();
         let (head, rest) = message.split_once(": ").unwrap_or((&message, ""));
-        let is_stock = STOCK.iter().any(|start| head.starts_with(start));
+        let is_stock = STOCK.iter().any(|start| message.starts_with(start));
         let name = if is_stock { std::format!("panic: {}", head) } else { "panic".into() };
         let is_assertion = head.starts_with("assertion ");
         let message = if is_stock || head == "assertion failed" { rest } else { &message };
