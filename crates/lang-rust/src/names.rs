@@ -135,6 +135,9 @@ impl Index {
                 .strip_prefix(DOLLAR_CRATE)
                 .and_then(|it| self.roots.borrow().get(it.parse::<usize>().ok()?).copied()),
         };
+        if space == Space::Value && self.may_be_hidden(from, name) {
+            return Some(Definition::Foreign(format!("`{name}`, which a glob import may hide,")));
+        }
         let outer = || match from.parent {
             Some(parent) if from.is_block() => self.visible(parent, space, name),
             _ if is_among(name, PRELUDE) => self.standard_item(space, name),
@@ -147,6 +150,27 @@ impl Index {
             .map(Definition::Module)
             .or_else(|| self.inside(from, from, space, name))
             .or_else(outer)
+    }
+
+    /// Whether a block imports all of a module whose names are not known exactly, and a function
+    /// or a constant outside it has this name.
+    fn may_be_hidden(&self, block: &'static Module, name: &str) -> bool {
+        let Some(parent) = block.parent.filter(|_| block.is_block()) else { return false };
+        let is_vague = |glob: &Import| match self.imported(glob, Space::Type) {
+            Some(Definition::Module(it)) => {
+                std::ptr::eq(it, self.standard())
+                    && self.standard_item(Space::Value, name).is_some()
+            }
+            Some(Definition::Data(_)) => false,
+            Some(Definition::Primitive(_)) => name.starts_with(char::is_uppercase),
+            _ => true,
+        };
+        block
+            .imports
+            .borrow()
+            .iter()
+            .any(|it| it.name.is_none() && !it.is_being_followed.get() && is_vague(it))
+            && matches!(self.visible(parent, Space::Value, name), Some(Definition::Function(it)) if !it.home.is_standard())
     }
 
     fn inside(

@@ -54,7 +54,8 @@ samples! {
         inverse_hyperbolic unordered_extremes cast_variable;
     doubtful: cut_operation cut_arm uncalled_closure skipped_return order_of_nan nested_guard
         foreign_constant macro_defined_again by_bound by_impl by_dyn by_associated_type
-        hidden_by_std moved_into_closure;
+        hidden_by_std moved_into_closure
+        hidden_by_glob absent_from_glob;
     numbers: late_single default_double single_by_bound cast_literal saturation overflow bits formulas
         clamped reflected powers integer_methods;
     structures: operators traits enums questions borrows labels macros generic;

@@ -131,3 +131,20 @@ pub fn moved_into_closure(x: f64, y: f64) -> f64 {
     all = vec![y];
     first() - all[0]
 }
+
+const DIGITS: u32 = 1;
+
+fn identity(x: f64) -> f64 {
+    x + f64::from(DIGITS)
+}
+
+#[allow(clippy::legacy_numeric_constants)]
+pub fn hidden_by_glob(_: f64, _: f64) -> f64 {
+    use std::f64::*;
+    f64::from(DIGITS)
+}
+
+pub fn absent_from_glob(x: f64, y: f64) -> f64 {
+    use std::ops::*;
+    identity(x).add(y)
+}
