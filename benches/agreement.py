@@ -9,7 +9,8 @@ A Python function is numeric if its body has at most 40 lines and does arithmeti
 that this is in floating point: a float literal or annotation, `/`, or a function of `math` or
 NumPy. Tests and nested functions are left out.
 
-Every C function counts, so leave out with `--exclude` the files that are about something else.
+Every C or Rust function counts but tests and `fmt`, so leave out with `--exclude` the files that
+are about something else.
 """
 
 from __future__ import annotations
@@ -31,6 +32,7 @@ Tally = dict[str, Any]
 MOST_LINES = 40
 LIBRARIES = {"math", "numpy", "scipy"}
 TESTS = ["*/test/*", "*/tests/*", "*/test_*", "*_test.py"]
+NOT_NUMERIC = re.compile(r"(^|::)(prop_|tests?::|fmt$)")
 # The share of plausible inputs that may meet something unknown in a function that "lowers".
 FEW = 0.01
 GRADES = [
@@ -85,7 +87,9 @@ def is_excluded(path: Path, excluded: list[str]) -> bool:
     return any(fnmatch.fnmatch(f"/{path}", it) for it in excluded)
 
 
-def numeric_functions(folder: Path, excluded: list[str]) -> list[tuple[str, str]]:
+def numericompiled_functions(
+    folder: Path, excluded: list[str]
+) -> list[tuple[str, str]]:
     found: list[tuple[str, str]] = []
     for path in sorted(folder.rglob("*.py")):
         if is_excluded(path.relative_to(folder), excluded):
@@ -106,11 +110,14 @@ def numeric_functions(folder: Path, excluded: list[str]) -> list[tuple[str, str]
     return found
 
 
-def c_functions(folder: Path, options: argparse.Namespace) -> list[tuple[str, str]]:
+def compiled_functions(
+    folder: Path, options: argparse.Namespace
+) -> list[tuple[str, str]]:
     files = [
         str(path)
-        for path in sorted(folder.rglob("*.[ch]"))
-        if not is_excluded(path.relative_to(folder), options.exclude)
+        for path in sorted(folder.rglob("*"))
+        if path.suffix in (".c", ".h", ".rs")
+        and not is_excluded(path.relative_to(folder), options.exclude)
     ]
     if not files:
         return []
@@ -119,7 +126,7 @@ def c_functions(folder: Path, options: argparse.Namespace) -> list[tuple[str, st
     run = subprocess.run(command, capture_output=True, text=True, check=False)
     results = json.loads(run.stdout)["results"]
     names = [(it["file"], it["function"]) for it in results if it.get("signature")]
-    return list(dict.fromkeys(it for it in names if not it[1].startswith("prop_")))
+    return list(dict.fromkeys(it for it in names if not NOT_NUMERIC.search(it[1])))
 
 
 def c_flags(options: argparse.Namespace) -> list[str]:
@@ -224,8 +231,8 @@ def read_options() -> argparse.Namespace:
 def main() -> int:
     options, tallies = read_options(), []
     for folder in options.folders:
-        functions = numeric_functions(folder, options.exclude)
-        own = measure(functions + c_functions(folder, options), options)
+        functions = numericompiled_functions(folder, options.exclude)
+        own = measure(functions + compiled_functions(folder, options), options)
         summarise(folder, own)
         tallies += own
     share = summarise("all", tallies)

@@ -17,6 +17,8 @@ use crate::macros::{MAX_DEPTH, Macro};
 use crate::text::{File, canonical, shown};
 use crate::types::Type;
 
+type Functions = Vec<&'static Function>;
+
 /// How many tokens the macros among the items of all crates may read and write.
 const MAX_EXPANSION: usize = 5_000_000;
 
@@ -37,9 +39,9 @@ pub struct Index {
     pub roots: RefCell<Vec<&'static Module>>,
     pub files: RefCell<FxHashMap<PathBuf, Home>>,
     /// Every function that stands outside other functions.
-    pub functions: RefCell<Vec<&'static Function>>,
+    pub functions: RefCell<Functions>,
     /// What traits and implementations define, by name.
-    pub members: RefCell<FxHashMap<String, Vec<&'static Function>>>,
+    pub members: RefCell<FxHashMap<String, Functions>>,
     pub implementations: RefCell<Vec<&'static Implementation>>,
     /// The folder of each module that a condition left out, and the condition as text.
     pub left_out: RefCell<Vec<(PathBuf, String)>>,

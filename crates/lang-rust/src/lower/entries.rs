@@ -107,10 +107,17 @@ fn listed(function: &'static Function, depth: usize) -> Listed {
     }
 }
 
-/// Syntax with `f64` for each type parameter, and no named lifetime.
+/// Syntax with `f64` for each type parameter, and no `Self` or named lifetime.
 fn at_double(tokens: TokenStream, function: &Function) -> TokenStream {
     let each = |token: TokenTree| match &token {
         TokenTree::Group(it) => Group::new(it.delimiter(), at_double(it.stream(), function)).into(),
+        TokenTree::Ident(word)
+            if word == "Self"
+                && let Owner::Implementation(it) = function.owner =>
+        {
+            let own = at_double(it.syntax.self_ty.to_token_stream(), function);
+            Group::new(proc_macro2::Delimiter::None, own).into()
+        }
         TokenTree::Ident(word)
             if function.generics().flat_map(|it| it.type_params()).any(|it| it.ident == *word) =>
         {
