@@ -113,7 +113,8 @@ fn at_double(tokens: TokenStream, function: &Function) -> TokenStream {
         TokenTree::Group(it) => Group::new(it.delimiter(), at_double(it.stream(), function)).into(),
         TokenTree::Ident(word)
             if word == "Self"
-                && let Owner::Implementation(it) = function.owner =>
+                && let Owner::Implementation(it) = function.owner
+                && !shown(&it.syntax.self_ty).contains("Self") =>
         {
             let own = at_double(it.syntax.self_ty.to_token_stream(), function);
             Group::new(proc_macro2::Delimiter::None, own).into()
