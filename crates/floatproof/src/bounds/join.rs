@@ -24,6 +24,8 @@ pub fn join(entry: &Entry, mut parts: Vec<Bound>) -> Bound {
         parts.truncate(1);
     }
     let mut joined = parts.into_iter().reduce(widened).expect("there is an instance");
+    // That one length gives no number is not true of them all.
+    joined.notes.retain(|note| joined.low.certified.is_none() || note != super::wording::NO_NUMBER);
     if !joined.is_unchecked {
         joined.notes.extend(gap.map(|gap| match labels[..] {
             [""] => gap.into(),

@@ -8,6 +8,8 @@ use crate::report::at;
 use crate::unit::Unit;
 use crate::{Bound, Figure, Hazard, HazardKind, Input, Sighting, validate};
 
+pub const NO_NUMBER: &str = "no result holds a number";
+
 struct Wording<'a> {
     unit: &'a Unit,
     id: FunctionId,
@@ -83,7 +85,7 @@ impl Wording<'_> {
         let mut notes = Vec::from_iter(match (&bounds.obstacle, &bounds.error_obstacle) {
             (Some(why), _) => Some(format!("nothing is certified: {}", placed(why))),
             _ if bounds.is_vacuous => Some("no covered input gives a result".into()),
-            _ if !has_range => Some("no result holds a number".into()),
+            _ if !has_range => Some(NO_NUMBER.into()),
             (_, Some(why)) => Some(format!("the error has no bound: {}", placed(why))),
             _ => None,
         });

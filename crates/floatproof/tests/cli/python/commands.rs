@@ -148,7 +148,8 @@ fn bounds_count_a_length_that_gives_only_nan_and_invent_no_number() {
     let folder = Folder::python(
         "
 def first(xs: list[float]) -> float:
-    return xs[0] * 0.0 + (float('inf') - (xs[0] + 10.0) * 1e308 if len(xs) == 1 else 1.0)
+    y = (xs[0] + 10.0) * (1e308 if len(xs) == 1 else 0.0)
+    return y - y
 
 def padded(x: float):
     return (x, x) if x > 1.5 else x
@@ -157,6 +158,7 @@ def padded(x: float):
     let run = folder.run_python("bounds a.py --range xs=0..1 --range x=1..2 --format json");
     let [first, padded] = &run.results()[..] else { panic!("{run:#?}") };
     assert_ne!(first["absolute_error"], "0.0");
+    assert!(!run.out.contains("no result holds"), "{run:#?}");
     assert_eq!(padded["range"], serde_json::json!(["1.0", "2.0"]));
 }
 
