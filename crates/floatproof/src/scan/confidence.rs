@@ -81,19 +81,24 @@ impl Grounds {
             (Cover::Stated, Overflow | Cancellation { .. }) => 75,
             (Cover::Stated, _) => 90,
             (Cover::Guarded, Overflow | NeedlessOverflow | Cancellation { .. }) => 0,
+            // A zero in a region that all fails is more likely a size than a value that was missed.
+            (Cover::Guarded, Region) if self.oddity.zeros > 0 && !is_simple => 0,
             (Cover::Guarded, _) => 80,
             _ => 0,
         })
     }
 
     fn adjustments(&self) -> Vec<(i32, &'static str)> {
-        let Oddity { zeros, negatives, far, .. } = self.oddity;
+        let Oddity { zeros, negatives, large, far, .. } = self.oddity;
         let is_open = self.cover != Cover::Stated;
         let negatives = if self.nature == Nature::Rounding { negatives.min(1) } else { negatives };
         let surplus = self.standpoint.arguments.saturating_sub(FEW_ARGUMENTS + 1).min(6);
         // Digits and progress are lost by degrees, so what is stark far out is felt nearer in.
         let is_gradual = matches!(self.nature, Nature::Cancellation { .. } | Nature::Endless);
+        let is_known_overflow = self.nature == Nature::NeedlessOverflow && self.has_known_fix;
+        let is_lopsided = large > 0 && self.standpoint.arguments > 1 && !is_known_overflow;
         let all = [
+            (-30 * i32::from(is_lopsided && is_open), "a large input among several"),
             (-10 * zeros as i32, "inputs at zero"),
             (-15 * negatives as i32, "negative inputs"),
             (

@@ -4,6 +4,8 @@ use super::subject::{Coordinate, Role, Subject};
 
 /// Plain magnitudes lie between this and its inverse.
 pub const PLAIN: f64 = 1e4;
+/// Among several arguments, one over this is seldom meant to stand beside small ones.
+const LARGE: f64 = 200.0;
 /// Ordinary magnitudes lie between this and its inverse. The others are extreme.
 pub const ORDINARY: f64 = 1e9;
 
@@ -20,6 +22,7 @@ pub enum Size {
 pub struct Oddity {
     pub zeros: usize,
     pub negatives: usize,
+    pub large: usize,
     pub far: usize,
     pub extreme: usize,
 }
@@ -69,14 +72,15 @@ impl Oddity {
         };
         let pairs = subject.coordinates.iter().zip(point).filter(|(it, _)| it.role != Role::Choice);
         let sized: Vec<_> =
-            pairs.filter_map(|(it, &x)| Some((argument(it), size(it, x)?, x < 0.0))).collect();
-        let count = |is_odd: &dyn Fn(Size, bool) -> bool| {
+            pairs.filter_map(|(it, &x)| Some((argument(it), size(it, x)?, x))).collect();
+        let count = |is_odd: &dyn Fn(Size, f64) -> bool| {
             let arguments = sized.chunk_by(|a, b| a.0 == b.0);
             arguments.filter(|all| all.iter().any(|it| is_odd(it.1, it.2))).count()
         };
         Self {
             zeros: count(&|size, _| size == Size::Zero),
-            negatives: count(&|_, is_negative| is_negative),
+            negatives: count(&|_, x| x < 0.0),
+            large: count(&|_, x| x.abs() > LARGE),
             far: count(&|size, _| size == Size::Far),
             extreme: count(&|size, _| size == Size::Extreme),
         }

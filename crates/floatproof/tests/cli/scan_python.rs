@@ -127,3 +127,14 @@ fn what_cannot_be_lowered_is_counted_and_does_not_fail_the_run() {
     assert!(!run.ends(0, "not scanned: 1 function").out.contains("open"));
     folder.run("scan a.py --verbose").ends(0, "open");
 }
+
+#[test]
+fn an_overflow_that_needs_one_large_argument_is_shown_only_with_a_fix() {
+    let text = "
+import math
+def share(a: float, b: float): return a**b / (a**b + 1.0) if a > 0 else 0.0
+def softplus(x: float, k: float): return math.log(1.0 + math.exp(k * x))
+";
+    let run = Folder::with(&[("a.py", text)]).run("scan a.py --checks exception --format json");
+    assert_eq!(run.each("function"), ["softplus"]);
+}
