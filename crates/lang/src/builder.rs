@@ -51,7 +51,7 @@ use self::term::Terms;
 pub use self::value::{Tag, Value};
 
 const MAX_STEPS: usize = 2_000_000;
-const MAX_STATEMENTS: usize = 250_000;
+const MAX_STATEMENTS: usize = 100_000;
 
 /// No run goes on from here: each has jumped, failed or met something unknown.
 #[derive(Debug)]
