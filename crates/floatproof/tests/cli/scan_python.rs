@@ -132,9 +132,10 @@ fn what_cannot_be_lowered_is_counted_and_does_not_fail_the_run() {
 fn an_overflow_that_needs_one_large_argument_is_shown_only_with_a_fix() {
     let text = "
 import math
-def share(a: float, b: float): return a**b / (a**b + 1.0) if a > 0 else 0.0
+def ratio(x: float, k: float): return k + math.sinh(x) / math.cosh(x)
+def alone(x: float): return math.sinh(x) / math.cosh(x)
 def softplus(x: float, k: float): return math.log(1.0 + math.exp(k * x))
 ";
     let run = Folder::with(&[("a.py", text)]).run("scan a.py --checks exception --format json");
-    assert_eq!(run.each("function"), ["softplus"]);
+    assert_eq!(run.each("function"), ["alone", "softplus"]);
 }
