@@ -142,5 +142,5 @@ fn colour_is_for_terminals_or_on_request() {
 #[test]
 fn the_examples_hold() {
     let run = shell(&repository(), &format!("floatproof prove examples/ {QUICK}"));
-    assert_eq!(run.ends(0, "15 properties in 10 files").err, "");
+    assert_eq!(run.ends(0, "28 properties in 11 files").err, "");
 }
