@@ -1,6 +1,6 @@
 //! Runs a compiler to preprocess a file, and to say whether it is valid.
 
-use std::io::{self, Read};
+use std::io::{self, BufReader};
 use std::os::unix::process::CommandExt;
 use std::path::{Component, Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -10,10 +10,11 @@ use std::time::Duration;
 use tempfile::TempDir;
 
 use crate::Build;
+use crate::expansion::{Expansion, MAX_GROWTH, MAX_OUTPUT};
 
 const PATIENCE: Duration = Duration::from_secs(30);
-const MAX_OUTPUT: u64 = 64 << 20;
 const MAX_MEMORY: libc::rlim_t = 2 << 30;
+const OUT_OF_MEMORY: [&str; 2] = ["cc1: out of memory", "virtual memory exhausted"];
 const MAX_MISSING_HEADERS: usize = 16;
 
 /// The function that stands for `assert`, whether or not `NDEBUG` is defined.
@@ -89,20 +90,26 @@ impl<'b> Compiler<'b> {
         let log = self.folder.path().join("floatproof-errors");
         let mut command = self.command(mode);
         command.stderr(std::fs::File::create(&log).map_err(cannot_run)?);
-        let (output, has_passed) = finish(command).map_err(cannot_run)?.ok_or_else(|| {
-            refuse(format!(
-                "preprocessing passed its limit of {} MiB or {} s: a macro may expand without end",
-                MAX_OUTPUT >> 20,
-                PATIENCE.as_secs()
-            ))
-        })?;
+        let finished = finish(command, &self.build.directory).map_err(cannot_run)?;
+        let (output, has_passed) =
+            finished.ok_or_else(|| runaway(None, &format!("{} s", PATIENCE.as_secs())))?;
         let log = String::from_utf8_lossy(&std::fs::read(log).unwrap_or_default()).into_owned();
+        if output.is_cut_short {
+            let (line, all) = (MAX_GROWTH >> 20, MAX_OUTPUT >> 20);
+            return Err(runaway(output.place, &format!("{line} MiB a line or {all} MiB in all")));
+        }
+        // GCC writes out what it has before it gives up, so the output ends at the line to blame.
+        if !has_passed
+            && log.lines().any(|line| OUT_OF_MEMORY.iter().any(|it| line.starts_with(it)))
+        {
+            return Err(runaway(output.place, &format!("{} GiB of memory", MAX_MEMORY >> 30)));
+        }
         let mut complaints: Vec<_> = log.lines().filter_map(|it| self.complaint(it)).collect();
         if !has_passed && complaints.is_empty() {
             let last = log.lines().rfind(|line| !line.is_empty()).unwrap_or("it gave no reason");
             complaints.push(refuse(format!("`{name}` failed: {last}")));
         }
-        Ok((output, complaints))
+        Ok((output.text, complaints))
     }
 
     fn command(&self, mode: &[&str]) -> Command {
@@ -135,17 +142,19 @@ impl<'b> Compiler<'b> {
     }
 }
 
-/// What a command printed and whether it passed, or `None` if it was ended at a limit.
-fn finish(mut command: Command) -> io::Result<Option<(Vec<u8>, bool)>> {
+fn runaway(place: Option<(PathBuf, usize)>, limit: &str) -> Complaint {
+    let message = format!("preprocessing passed its limit of {limit}: a macro may expand too far");
+    Complaint { place, message }
+}
+
+/// What a command printed and whether it passed, or `None` if it took too long.
+fn finish(mut command: Command, directory: &Path) -> io::Result<Option<(Expansion, bool)>> {
     let mut child = command.spawn()?;
     let (pipe, (sender, receiver)) = (child.stdout.take().expect("a pipe"), mpsc::channel());
-    std::thread::spawn(move || {
-        let mut output = Vec::new();
-        sender.send(pipe.take(MAX_OUTPUT).read_to_end(&mut output).map(|_| output)).ok()
-    });
+    let directory = directory.to_owned();
+    std::thread::spawn(move || sender.send(Expansion::read(BufReader::new(pipe), &directory)).ok());
     let output = receiver.recv_timeout(PATIENCE).ok().and_then(Result::ok);
-    let output = output.filter(|output| (output.len() as u64) < MAX_OUTPUT);
-    if output.is_none() {
+    if output.as_ref().is_none_or(|output| output.is_cut_short) {
         // SAFETY: the child leads a group of its own, and has not been waited for.
         unsafe { libc::killpg(child.id() as libc::pid_t, libc::SIGKILL) };
     }

@@ -3,6 +3,7 @@
 
 mod build;
 mod compiler;
+mod expansion;
 mod lexer;
 mod lower;
 mod parser;

@@ -89,7 +89,7 @@ impl Preprocessed {
 }
 
 /// Reads `LINE "FILE" FLAGS`, where the flag 3 marks a system header.
-fn marker(directive: &str) -> Option<(usize, String, bool)> {
+pub(crate) fn marker(directive: &str) -> Option<(usize, String, bool)> {
     let (number, rest) = directive.split_once(" \"")?;
     let (path, flags) = rest.rsplit_once('"')?;
     Some((number.parse().ok()?, unescaped(path), flags.contains('3')))

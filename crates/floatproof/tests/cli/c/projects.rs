@@ -118,7 +118,11 @@ fn bad_input_names_its_cause() {
     let wide = format!(
         "struct s0 {{ float a; }};{wide}int prop_wide(struct s50 *s) {{ return sizeof *s > 0; }}"
     );
+    let twice = |at| format!("#define M{} M{at} + M{at}\n", at + 1);
+    let macros: String = (0..40).map(twice).collect();
+    let macros = format!("#include <stdio.h>\n#define M0 EOF + {}\n{macros}", "x".repeat(2000));
     let cases = [
+        (format!("{macros}\nint a = M40;\nint b;"), "", "may expand too far\n  --> a.c:44"),
         (wide, "--no-replay", "16384 members"),
         (format!("{HOLDS}#include \"absent.h\"\n"), "", "a.c:2"),
         (format!("{HOLDS}\nint broken(void) {{ return 1 +; }}"), "", "a.c:3"),
@@ -139,4 +143,10 @@ fn bad_input_names_its_cause() {
 fn an_unsupported_construct_spares_the_other_functions() {
     let source = format!("void prop_assembly(void) {{ __asm__(\"\"); }}\n{HOLDS}");
     assert_eq!(verdicts(&source, "--no-replay"), ["unchecked", "proved"]);
+}
+
+#[test]
+fn a_long_line_is_no_runaway_macro() {
+    let source = format!("const char text[] = \"{}\";\n{HOLDS}", "x".repeat(5 << 20));
+    assert_eq!(verdicts(&source, "--no-replay"), ["proved"]);
 }
