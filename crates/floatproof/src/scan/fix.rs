@@ -38,7 +38,8 @@ impl Fixer<'_> {
         let rules = RULES.iter().filter(|rule| rule.suits(&suspicion.grounds));
         let matches = rules.filter_map(|rule| Match::find(rule, &steps, suspicion.fault.site));
         let rewrites = matches.map(|found| {
-            (self.advice(found.rule), found.apply(&self.subject.program), found.spans())
+            let dialect = self.dialect.in_format(found.format(&steps));
+            (advice(found.rule, dialect), found.apply(&self.subject.program), found.spans())
         });
         let is_needless = suspicion.grounds.nature == Nature::NeedlessOverflow;
         let shifted = apply::shift(self.subject, &steps, suspicion).filter(|_| is_needless);
@@ -51,14 +52,6 @@ impl Fixer<'_> {
             first.get_or_insert(Fix { advice, is_verified: false });
         }
         first
-    }
-
-    fn advice(&self, rule: &Rule) -> String {
-        let [old, new] = [rule.pattern, rule.replacement].map(|text| self.dialect.spell(text));
-        let condition = rule
-            .if_positive
-            .map(|text| format!(" where `{}` is positive", self.dialect.spell(text)));
-        format!("{}: write `{new}` for `{old}`{}", rule.idea, condition.unwrap_or_default())
     }
 
     /// Whether the new function is right at the failing input, agrees with the old where that was
@@ -94,6 +87,13 @@ impl Fixer<'_> {
                 && it.is_extreme() <= suspicion.is_extreme()
         })
     }
+}
+
+fn advice(rule: &Rule, dialect: Dialect) -> String {
+    let [old, new] = [rule.pattern, rule.replacement].map(|text| dialect.spell(text));
+    let condition =
+        rule.if_positive.map(|text| format!(" where `{}` is positive", dialect.spell(text)));
+    format!("{}: write `{new}` for `{old}`{}", rule.idea, condition.unwrap_or_default())
 }
 
 const SHIFT: &str = "shift the exponents: subtract the largest from each before `exp`";

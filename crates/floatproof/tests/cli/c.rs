@@ -82,7 +82,14 @@ fn a_replay_is_not_refuted_by_its_own_pointers() {
         void prop_register(float x) { *(volatile int *)0x4000 = 1; assert(strlen(\"a\") == 1); }
         void prop_unlinked(float x) { float elsewhere(float); assert(elsewhere(x) > 0); }
         void prop_sampled(float x) { assert(strlen(\"a\") > x); }";
-    assert_eq!(named(&prove(&format!("{HEAD}{source}"), ""), 6, "refuted"), ["prop_sampled"]);
+    // Each crash costs a new process, so the samples are few.
+    let folder = Folder::with(&[("a.c", &format!("{HEAD}{source}"))]);
+    let run = folder.run("prove a.c --format json --effort 0.02 --samples 10 --smt off");
+    assert_eq!(named(&run, 6, "refuted"), ["prop_sampled"]);
+    assert!(
+        run.each("message")[..3].iter().all(|it| it.contains("may need a pointer")),
+        "{run:#?}"
+    );
 }
 
 #[test]
@@ -97,4 +104,14 @@ fn the_regression_test_fails_when_it_is_pasted() {
     let test = test.lines().next().unwrap();
     folder.write("b.c", format!("{source}{test}\nint main(void) {{ test_prop_ends(); }}"));
     shell(folder.path(), "cc -Wall -Werror b.c -o b && ./b; exit $?").ends(134, "prop_ends(");
+}
+
+#[test]
+fn a_fix_is_written_in_the_type_of_the_code() {
+    let source = "float narrow(float x) { return 1 - cosf(x); }
+        double wide(double x) { return 1 - cos(x); }";
+    let run = Folder::with(&[("a.c", &format!("{HEAD}{source}"))])
+        .run(&format!("{} a.c --checks accuracy --show-dismissed", crate::scan::QUICK));
+    run.ends(1, "`2.0f * (sinf(x / 2.0f) * sinf(x / 2.0f))` for `1.0f - cosf(x)`");
+    run.ends(1, "`2.0 * (sin(x / 2.0) * sin(x / 2.0))` for `1.0 - cos(x)`");
 }

@@ -4,7 +4,7 @@
 //! only a guess at the code, so what it makes must be checked.
 
 use floatproof_ir::{Expr, ExprKind, FailureKind, Program, Slot, Span};
-use floatproof_num::{Comparison, Context, Formula, Op};
+use floatproof_num::{Comparison, Context, Format, Formula, Op};
 
 use super::rules::Rule;
 use super::spelling::parse;
@@ -48,6 +48,11 @@ impl Match {
 
     pub fn spans(&self) -> Vec<Span> {
         self.sites.iter().map(|site| site.0).collect()
+    }
+
+    /// That of the outermost operation, in which the replacement is computed.
+    pub fn format(&self, steps: &Steps) -> Option<Format> {
+        steps.nodes[self.steps[0]].context.format()
     }
 
     fn step(mut self, pattern: &Formula, at: usize, steps: &Steps) -> Option<Self> {

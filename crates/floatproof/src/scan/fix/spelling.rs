@@ -2,14 +2,15 @@
 
 use std::path::Path;
 
-use floatproof_num::{Formula, Op};
+use floatproof_num::{Format, Formula, Op};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Dialect {
     Fpcore,
     Python,
     Rust,
-    C,
+    /// With the suffix that the functions of its type have.
+    C(&'static str),
 }
 
 /// Where Python and Rust depart from the names of C. Python's others are in `math`.
@@ -41,8 +42,17 @@ impl Dialect {
         match path.extension().and_then(|it| it.to_str()).map(str::to_ascii_lowercase).as_deref() {
             Some("py") => Self::Python,
             Some("rs") => Self::Rust,
-            Some("c" | "h") => Self::C,
+            Some("c" | "h") => Self::C(""),
             _ => Self::Fpcore,
+        }
+    }
+
+    /// For operations in this format. In C, `sin` and `1.0` would turn a `float` into a `double`.
+    pub(super) fn in_format(self, format: Option<Format>) -> Self {
+        match (self, format) {
+            (Self::C(_), Some(Format::BINARY32)) => Self::C("f"),
+            (Self::C(_), Some(format)) if !Format::BINARY64.includes(format) => Self::C("l"),
+            _ => self,
         }
     }
 
@@ -57,7 +67,8 @@ impl Dialect {
             Formula::Result => unreachable!("no rule speaks of a result"),
             Formula::Constant(x) if self == Self::Fpcore => (x.to_string(), Level::Atom),
             Formula::Constant(x) => {
-                (format!("{x:?}"), if *x < 0.0 { Level::Sign } else { Level::Atom })
+                let suffix = if self == Self::C("f") { "f" } else { "" };
+                (format!("{x:?}{suffix}"), if *x < 0.0 { Level::Sign } else { Level::Atom })
             }
             Formula::Apply(op, parts) if self == Self::Fpcore => {
                 (self.list(*op, parts), Level::Atom)
@@ -107,6 +118,7 @@ impl Dialect {
                 name.to_string()
             }
             (Self::Python, None) => format!("math.{}", op.name()),
+            (Self::C(suffix), _) => format!("{}{suffix}", op.name()),
             _ => op.name().into(),
         }
     }
