@@ -10,7 +10,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use floatproof::{
-    Annotation, Batch, Document, Inputs, Level, Report, Setup, Status, Style, Target,
+    Annotation, Batch, Config, Document, Inputs, Level, Report, Setup, Status, Style, Target,
 };
 use floatproof::{Fork, bounds, cli};
 use pyo3::prelude::*;
@@ -29,7 +29,7 @@ mod _native {
     #[pymodule_export]
     use super::judge::{acknowledges, judge};
     #[pymodule_export]
-    use super::{annotation, command, enclose, merge, report};
+    use super::{annotation, command, enclose, merge, report, settings};
 
     #[pymodule_export]
     #[allow(non_upper_case_globals, reason = "Python's name for it")]
@@ -78,6 +78,15 @@ fn merge(py: Python<'_>, reports: Vec<String>) -> PyResult<Printed> {
         let whole = Document::merge(reports.iter().map(|json| Document::parse("a shard", json)));
         (text(|out| whole.write_json(out)), text(|out| whole.write_text(out, Style::Plain)))
     })
+}
+
+/// The settings file that applies in a folder, the flags that it sets, and its ranges.
+#[pyfunction]
+fn settings(folder: PathBuf) -> PyResult<(Option<OsString>, Vec<OsString>, Vec<String>)> {
+    let config = Config::find(&folder).map_err(|it| refusal(&it))?;
+    let flags = config.flags().flat_map(|(_, words)| words).cloned().collect();
+    let ranges = config.ranges.iter().map(ToString::to_string).collect();
+    Ok((config.path.map(OsString::from), flags, ranges))
 }
 
 #[pyfunction]

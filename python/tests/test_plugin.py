@@ -236,3 +236,27 @@ def test_the_plugin_loads_nothing_else(start_python):
 import floatproof.pytest_plugin; print(*sorted(set(sys.modules) - before))"""
     out, _ = start_python("-c", script).communicate()
     assert out.split() == ["floatproof", "floatproof.pytest_plugin"]
+
+
+def test_the_settings_narrow_a_property_and_no_strategy(run, write):
+    text = """
+        def prop_grows(x0: float):
+            assert x0 + 1 > x0
+        def prop_sums(v: list[float]):
+            assert len(v) >= 0
+        @given(st.floats(0, 10))
+        def test_small(x):
+            assert x < 5
+    """
+    assert run(text, "-k", "grows")[0] == {"prop_grows": REFUTED}
+    # The input that was saved is now outside the domain.
+    write("floatproof.toml", "require-proof = true\neffort = 0.5\nranges.x0 = [0, 1]")
+    assert run(text, "--floatproof")[0] == {
+        "prop_grows": PROVED,
+        "prop_sums": ["failed", "tested"],
+        "test_small": REFUTED,
+    }
+    write("floatproof.toml", "efort = 1")
+    ends, out = run(text, "-k", "grows")
+    assert ends == {"prop_grows": ["failed", "unchecked"]}
+    assert "`efort` is not a setting" in out

@@ -16,7 +16,7 @@ from .._functions import prove
 from .._live.source import definition
 from .._results import Result
 from ..errors import SourceError
-from . import model, outcomes, saved, shadow
+from . import model, outcomes, saved, settings, shadow
 from .strategies import Reader, Unsupported, closure
 
 #: How many draws a composite gets, in turn. Fewer make a smaller problem.
@@ -136,9 +136,9 @@ class _Test:
         file = f"<call of {self.item.name}>"
         exec(compile(text, file, "exec", dont_inherit=True), names)  # noqa: S102
         linecache.cache[file] = (len(text), None, text.splitlines(keepends=True), file)
-        effort = self.item.config.getoption("floatproof_effort")
         try:
-            return prove(names["prop_given"], replay=False, effort=effort)
+            budget = settings.of(self.item.config).budget
+            return prove(names["prop_given"], replay=False, **budget)
         except Exception as error:  # noqa: BLE001 - No fault of ours may fail a test.
             raise Unsupported(str(error)) from None
         finally:
@@ -173,11 +173,11 @@ class _Test:
         """Has Hypothesis run the test on just these examples."""
         __tracebackhide__ = True
         phases = [hypothesis.Phase.explicit]
-        settings = hypothesis.settings(self.settings, phases=phases, deadline=deadline)
+        chosen = hypothesis.settings(self.settings, phases=phases, deadline=deadline)
         with pytest.MonkeyPatch.context() as patch:
             own = vars(self.function)
             patch.setitem(own, "hypothesis_explicit_examples", examples)
-            patch.setitem(own, "_hypothesis_internal_use_settings", settings)
+            patch.setitem(own, "_hypothesis_internal_use_settings", chosen)
             self.item.obj(**self.fixed)
 
 

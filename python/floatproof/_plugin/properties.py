@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 import pytest
 
 from ..errors import FloatproofError
-from . import outcomes, saved
+from . import outcomes, saved, settings
 
 if TYPE_CHECKING:
     from .._results import Result
@@ -76,12 +76,13 @@ def run(item: pytest.Function) -> None:
 def _decide(item: pytest.Item, target: Callable[..., object]) -> Result:
     from .._functions import prove
 
-    effort = item.config.getoption("floatproof_effort")
+    own = settings.of(item.config)
     if numbers := saved.earlier(item):
         # As ranges, they meet the property's domain, which may have changed since.
-        ranges = {name: (it, it) for name, it in numbers.items()}
+        # They would take the place of the settings' own.
+        ranges = {k: (it, it) for k, it in numbers.items() if k not in own.narrowed}
         with contextlib.suppress(FloatproofError):
-            result = prove(target, ranges=ranges, effort=effort)
+            result = prove(target, ranges=ranges, **own.whole)
             if result.verdict == "refuted":
                 return result
-    return prove(target, effort=effort)
+    return prove(target, **own.whole)
