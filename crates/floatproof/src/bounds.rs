@@ -10,6 +10,7 @@ use std::time::Instant;
 
 use floatproof_engine::{Options, bounds as engine};
 use floatproof_ir::{FunctionId, Severity};
+use floatproof_lang::{Entry, Instance, Layout};
 use rayon::prelude::*;
 
 use crate::range::Ranges;
@@ -87,8 +88,10 @@ impl Bounder<'_> {
 
     /// The selected functions that return numbers. To name any other is an error.
     fn functions(&self, unit: &mut Unit) -> Vec<EntryId> {
-        let (functions, others): (Vec<_>, Vec<_>) =
-            unit.selected.iter().partition(|&&entry| unit.returns_numbers(entry));
+        let (functions, others): (Vec<_>, Vec<_>) = unit
+            .selected
+            .iter()
+            .partition(|&&it| unit.returns_numbers(it) && !gives_none(&unit[it]));
         for entry in others.into_iter().filter(|entry| unit.named.contains(entry)) {
             let message = format!("`{}` returns no number", unit[entry].header.name);
             unit.problems.push(unit.problem_at(entry, message));
@@ -154,6 +157,15 @@ impl Bounder<'_> {
         }
         self.ranges.unused("function")
     }
+}
+
+/// Whether all that a function returns is known, and is such as `None` or a truth value.
+fn gives_none(entry: &Entry) -> bool {
+    let is_no_number =
+        |it: &Instance| matches!(it.result, Some(Layout::Fixed(_) | Layout::Truth { .. }));
+    entry.obstacle.is_none()
+        && !entry.instances.is_empty()
+        && entry.instances.iter().all(is_no_number)
 }
 
 /// Most files of a programming language hold functions that are not numerical. Unless the user

@@ -1,6 +1,7 @@
 //! `check`: types, shapes and precisions only.
 
-use floatproof_lang::{Entry, Obstacle, Results};
+use floatproof_ir::ExprKind;
+use floatproof_lang::{Entry, Instance, Obstacle, Results};
 
 use crate::unit::{Demand, EntryId, Unit, Wanted};
 use crate::{Batch, Label, Problem, Report, Signature};
@@ -38,8 +39,20 @@ fn list(unit: &Unit) -> Vec<Signature> {
             function: header.name.clone(),
             text: instances.first().map(|instance| unit.signature(instance)).unwrap_or_default(),
             obstacle: obstacle.as_ref().map(label),
+            is_partly_lowered: obstacle.is_some()
+                && unit.checked.is_none()
+                && instances.iter().any(|instance| has_known_run(unit, instance)),
             guesses: guesses.clone(),
         })
     };
     unit.selected.iter().filter_map(signature).collect()
+}
+
+/// Whether some path gives a result, or in a property an assertion, before it meets an unknown.
+/// A front end writes nothing of a path after that.
+fn has_known_run(unit: &Unit, instance: &Instance) -> bool {
+    let function = &unit.program[instance.id];
+    let mut asserts = false;
+    function.body.walk(&mut |expr| asserts |= matches!(expr.kind, ExprKind::Assert(_)));
+    if function.is_property { asserts } else { instance.result.is_some() }
 }

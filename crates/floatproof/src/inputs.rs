@@ -72,6 +72,9 @@ impl Inputs {
                     let message = "this is a folder, and `::FUNCTION` needs a file";
                     inputs.problems.push(Problem::in_file(path, message));
                 }
+                (false, None) if let Some(problem) = missing_colon(path) => {
+                    inputs.problems.push(problem)
+                }
                 (false, _) => inputs.add_file(path.clone(), function.clone()).is_named = true,
             }
         }
@@ -109,6 +112,16 @@ impl Inputs {
         files.sort_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
         files.into_iter().for_each(|path| _ = self.add_file(path, None));
     }
+}
+
+/// For `FILE:FUNCTION`, which would else be reported as a file that does not exist.
+fn missing_colon(path: &Path) -> Option<Problem> {
+    let (file, function) = path.to_str()?.rsplit_once(':')?;
+    let is_name = function.starts_with(|c: char| c.is_alphabetic() || c == '_');
+    (is_name && !path.exists() && Path::new(file).is_file()).then(|| Problem {
+        help: Some(format!("name a function with two colons, as in `{file}::{function}`")),
+        ..Problem::in_file(path, "this file does not exist")
+    })
 }
 
 /// As git does, it honours ignore files, takes hidden files and follows no link to a folder.

@@ -140,7 +140,7 @@ impl Prover<'_> {
 
     fn report_absences(&self, report: &mut Report) {
         if !self.found_any.load(Relaxed) {
-            let help = Some(NAMING.into());
+            let help = Some(format!("{NAMING}; `floatproof scan` needs none"));
             report.problems.push(Problem { help, ..Problem::general("no property was found") });
             return;
         }

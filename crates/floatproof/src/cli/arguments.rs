@@ -87,6 +87,11 @@ pub enum Command {
         #[arg(required = true, value_name = "REPORT")]
         reports: Vec<PathBuf>,
     },
+    /// Print a script with which a shell completes commands, flags and paths
+    Completions {
+        /// The shell that will read it
+        shell: super::completions::Shell,
+    },
     /// Call Python functions with values of any type, and report exceptions, crashes and hangs
     #[command(after_help = EXIT_STATUS)]
     Fuzz(super::fuzz::Fuzz),

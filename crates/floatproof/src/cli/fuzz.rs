@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Args;
-use floatproof::{Batch, Problem, Report, Status, Target};
+use floatproof::{Batch, Problem, Report, Status};
 use serde_json::json;
 
 use super::arguments::{CommandLine, Format};
@@ -45,7 +45,7 @@ pub fn run(line: &CommandLine, project: &Project, fuzz: &Fuzz) -> Result<Status,
     if !matches!(line.format, Format::Text | Format::Json) {
         return Err(Box::new(Problem::general("`fuzz` has only the formats `text` and `json`")));
     }
-    let targets: Vec<_> = fuzz.paths.iter().map(|path| Target::parse(path)).collect();
+    let targets = project.targets(&fuzz.paths);
     let batch = Batch::new(project.config.inputs(&targets));
     let inputs = &batch.inputs;
     check_output(line, inputs)?;
@@ -61,7 +61,10 @@ pub fn run(line: &CommandLine, project: &Project, fuzz: &Fuzz) -> Result<Status,
         fuzzer::run(&batch, &settings, &mut results, &mut errors);
         Report::default()
     });
-    if errors.is_empty() && count(&results, Verdict::Skipped) == results.len() {
+    if !targets.is_empty()
+        && errors.is_empty()
+        && count(&results, Verdict::Skipped) == results.len()
+    {
         let help = Some("name one as FILE::FUNCTION".into());
         errors.push(Problem { help, ..Problem::general("no function to fuzz was found") });
     }

@@ -1,6 +1,7 @@
 //! From the command line to a printed report and an exit status.
 
 mod arguments;
+mod completions;
 mod fuzz;
 mod output;
 mod progress;
@@ -68,6 +69,11 @@ fn execute(line: &CommandLine, project: &Project) -> Result<Status, Box<Problem>
     project.check(line.output.as_deref())?;
     match &line.command {
         Command::Agree { work, inputs } => agree(line, project, work, *inputs),
+        Command::Completions { shell } => {
+            check_output(line, &Inputs::default())?;
+            let writer = |out: &mut dyn Write| completions::write(*shell, &project::grammar(), out);
+            send(line, &writer).map(|()| Status::Clean)
+        }
         Command::Fuzz(arguments) => fuzz::run(line, project, arguments),
         Command::Merge { reports } => merge(line, reports),
         _ => {
@@ -104,6 +110,7 @@ fn make_report(line: &CommandLine, project: &Project) -> Result<Report, Box<Prob
             eval::run(&target, values, *trace, &setup(project, reading))
         }
         Command::Agree { .. }
+        | Command::Completions { .. }
         | Command::Merge { .. }
         | Command::Fuzz(_)
         | Command::Suggest { .. } => {
@@ -121,8 +128,7 @@ fn work(
     work: &Work,
     command: impl FnOnce(&Batch) -> Report,
 ) -> Result<Report, Box<Problem>> {
-    let mut targets: Vec<_> = work.paths.iter().map(|path| Target::parse(path)).collect();
-    targets.retain(|target| !(project.force_exclude && project.config.excludes(&target.path)));
+    let targets = project.targets(&work.paths);
     let mut batch = Batch::new(project.config.inputs(&targets));
     check_output(line, &batch.inputs)?;
     batch.setup = setup(project, &work.reading);

@@ -9,12 +9,13 @@ use std::sync::atomic::AtomicBool;
 
 use clap::parser::ValueSource;
 use clap::{ArgMatches, Args, CommandFactory, FromArgMatches};
-use floatproof::{Baseline, Config, Problem, Report, Setup, Update};
+use floatproof::{Baseline, Config, Problem, Report, Setup, Target, Update};
 
 use super::arguments::CommandLine;
 use super::output;
 
 const WITH_BASELINE: [&str; 2] = ["prove", "scan"];
+const WITHOUT_SETTINGS: [&str; 2] = ["merge", "completions"];
 
 #[derive(Args, Default)]
 #[command(next_help_heading = "Settings")]
@@ -44,7 +45,7 @@ struct BaselineFlags {
 #[derive(Default)]
 pub struct Project {
     pub config: Config,
-    pub force_exclude: bool,
+    force_exclude: bool,
     /// What the program that runs the command gives.
     pub defaults: Setup,
     /// That program's way to stop the work. Without one, the terminal is ours.
@@ -54,9 +55,9 @@ pub struct Project {
 
 type Read = (CommandLine, Result<Project, Box<Problem>>);
 
-fn grammar() -> clap::Command {
+pub fn grammar() -> clap::Command {
     CommandLine::command().mut_subcommands(|command| match command.get_name() {
-        "merge" => command,
+        name if WITHOUT_SETTINGS.contains(&name) => command,
         name if WITH_BASELINE.contains(&name) => {
             ConfigFlags::augment_args(BaselineFlags::augment_args(command))
         }
@@ -67,7 +68,8 @@ fn grammar() -> clap::Command {
 /// Reads the command line. The settings file gives each flag of the command that it leaves out.
 pub fn read(mut words: Vec<OsString>) -> clap::error::Result<Read> {
     let matches = grammar().try_get_matches_from(&words)?;
-    let Some((name, given)) = matches.subcommand().filter(|(name, _)| *name != "merge") else {
+    let command = matches.subcommand().filter(|(name, _)| !WITHOUT_SETTINGS.contains(name));
+    let Some((name, given)) = command else {
         return Ok((CommandLine::from_arg_matches(&matches)?, Ok(Project::default())));
     };
     let flags = ConfigFlags::from_arg_matches(given)?;
@@ -105,6 +107,12 @@ fn configured_words(config: &Config, command: &str, given: &ArgMatches) -> Vec<O
 }
 
 impl Project {
+    /// What these paths name, less what `--force-exclude` leaves out.
+    pub fn targets(&self, paths: &[OsString]) -> Vec<Target> {
+        let targets = paths.iter().map(|path| Target::parse(path));
+        targets.filter(|it| !(self.force_exclude && self.config.excludes(&it.path))).collect()
+    }
+
     /// Refuses, before any work is done, what would make it useless or destroy a kept file.
     pub fn check(&self, report: Option<&Path>) -> Result<(), Box<Problem>> {
         let mut kept = self.config.path.iter().chain(&self.baseline.baseline);

@@ -79,8 +79,10 @@ fn evaluate(
     report: &mut Report,
 ) -> Result<(), Refusal> {
     let entry = choose(unit)?;
-    let (id, inputs) = (unit.language.notation().read(unit, entry, texts))
-        .map_err(|message| Some(Box::new(unit.problem_at(entry, message))))?;
+    let (id, inputs) = unit.language.notation().read(unit, entry, texts).map_err(|message| {
+        let help = (unit.selected.len() > 1).then(|| "`FILE::FUNCTION` runs another one".into());
+        Some(Box::new(Problem { help, ..unit.problem_at(entry, message) }))
+    })?;
     let guessed =
         |guess| Problem { severity: Severity::Warning, ..Problem::in_file(&unit.path, guess) };
     report.problems.extend(unit[entry].guesses.iter().map(guessed));

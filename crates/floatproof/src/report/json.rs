@@ -179,6 +179,7 @@ fn signature(signature: &Signature) -> Value {
         "function": signature.function,
         "signature": signature.text,
         "lowered": signature.obstacle.is_none(),
+        "partly_lowered": signature.is_partly_lowered,
         "obstacle": signature.obstacle.as_ref().map(label),
         "guesses": signature.guesses,
     })

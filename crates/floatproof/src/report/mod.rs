@@ -162,6 +162,8 @@ pub struct Signature {
     pub text: String,
     /// The first thing in it that could not be lowered.
     pub obstacle: Option<Label>,
+    /// Whether it has an obstacle that some paths do not reach.
+    pub is_partly_lowered: bool,
     pub guesses: Vec<String>,
 }
 

@@ -59,8 +59,10 @@ impl Report {
         let known = self.findings.iter().filter(|finding| finding.in_baseline).count();
         parts.extend((known > 0).then(|| format!("{known} in the baseline")));
         parts.extend(super::bound::tally(&self.bounds));
-        let unlowered = self.signatures.iter().filter(|it| it.obstacle.is_some()).count();
-        parts.extend((unlowered > 0).then(|| format!("{unlowered} not lowered")));
+        for gap in [PARTLY_LOWERED, NOT_LOWERED] {
+            let count = self.signatures.iter().filter(|it| it.gap() == Some(gap)).count();
+            parts.extend((count > 0).then(|| format!("{count} {gap}")));
+        }
         let problems = [(self.errors().count(), "error"), (self.warnings().count(), "warning")];
         parts.extend(problems.iter().filter(|(n, _)| *n > 0).map(|&(n, noun)| counted(n, noun)));
         let subject = match self.functions {
@@ -78,11 +80,19 @@ pub(super) fn location(file: &Path, line: usize) -> String {
     format!("{}:{line}", printable(&file.to_string_lossy()))
 }
 
+const PARTLY_LOWERED: &str = "partly lowered";
+const NOT_LOWERED: &str = "not lowered";
+
 impl Signature {
+    fn gap(&self) -> Option<&'static str> {
+        let gap = if self.is_partly_lowered { PARTLY_LOWERED } else { NOT_LOWERED };
+        self.obstacle.as_ref().map(|_| gap)
+    }
+
     fn write_line(&self, out: &mut dyn Write) -> io::Result<()> {
-        let obstacle = self.obstacle.as_ref();
-        let obstacle =
-            obstacle.map(|it| format!("not lowered: {} ({})", it.text, it.place.mention()));
+        let scope = if self.is_partly_lowered { "on some paths, " } else { "" };
+        let obstacle = (self.gap().zip(self.obstacle.as_ref()))
+            .map(|(gap, it)| format!("{gap}: {scope}{} ({})", it.text, it.place.mention()));
         let head = printable(&format!("{}{}", self.function, self.text));
         writeln!(out, "{} {head}", location(&self.file, self.line))?;
         let mut notes = obstacle.iter().chain(&self.guesses);

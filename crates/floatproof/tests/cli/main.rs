@@ -5,6 +5,7 @@ mod bad_input;
 mod baseline;
 mod bounds;
 mod c;
+mod completions;
 mod config;
 mod eval;
 mod files;

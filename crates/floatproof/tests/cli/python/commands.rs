@@ -90,6 +90,40 @@ fn check_lists_what_does_not_lower() {
 }
 
 #[test]
+fn check_tells_a_rare_unknown_from_one_on_every_path() {
+    let source = "from decimal import Decimal
+def rare(x: float): return float(Decimal(x)) if x == 7 else x
+def always(x: float): return float(Decimal(x))
+def prop_rare(x: float): assert rare(x) == x
+def prop_always(x: float):
+    if x > 0: assert always(x) == x
+";
+    let folder = Folder::python(source);
+    let run = folder.run_python("check -v a.py");
+    run.ends(0, "partly lowered: on some paths, ").ends(0, "2 partly lowered, 2 not lowered");
+    let results = folder.run_python("check -v a.py --format json").results();
+    let partly: Vec<_> = results.iter().map(|it| it["partly_lowered"] == true).collect();
+    assert_eq!(partly, [true, false, true, false]);
+}
+
+#[test]
+fn first_steps_get_a_way_forward() {
+    let source = "def half(x: float): return x / 2
+def is_low(x: float): return x < 1
+def log(x: float): pass
+";
+    let folder = Folder::python(source);
+    folder.run_python("prove a.py").ends(2, "`floatproof scan` needs none");
+    folder.run_python("scan a.py:half").ends(2, "two colons, as in `a.py::half`");
+    folder.run_python("eval a.py 1 2").ends(2, "`FILE::FUNCTION` runs another one");
+    let run = folder.run_python("bounds a.py --range x=0..1 --format json");
+    assert_eq!(run.each("function"), ["half"]);
+    folder.run_python("bounds a.py::log").ends(2, "`log` returns no number");
+    folder.write("floatproof.toml", "exclude = ['a.py']");
+    folder.run_python("fuzz a.py --force-exclude").ends(0, "0 passed, 0 failed");
+}
+
+#[test]
 fn eval_reads_and_writes_python() {
     let folder = Folder::python(GEOMETRY);
     let value = |function: &str, values: &[&str]| {
