@@ -11,6 +11,7 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::inputs::Job;
 use crate::language::Languages;
+use crate::plot::Gallery;
 use crate::quote::counted;
 use crate::report::run::{Order, Slice};
 use crate::unit::{Demand, Loader, Unit};
@@ -72,12 +73,14 @@ pub struct Batch {
     /// Set it to stop soon. The report then holds what is finished.
     pub cancel: Arc<AtomicBool>,
     pub progress: Arc<Progress>,
+    /// Only for a report that shows plots.
+    pub(crate) gallery: Option<Arc<Gallery>>,
 }
 
 impl Batch {
     pub fn new(inputs: Inputs) -> Self {
-        let (setup, cancel, progress) = Default::default();
-        Self { inputs, setup, jobs: None, shard: Shard::WHOLE, cancel, progress }
+        let (setup, cancel, progress, gallery) = Default::default();
+        Self { inputs, setup, jobs: None, shard: Shard::WHOLE, cancel, progress, gallery }
     }
 
     pub fn file_count(&self) -> usize {
@@ -132,6 +135,7 @@ impl Batch {
         let run = || {
             let mut unit = load(job);
             let mut report = work(position, &mut unit);
+            self.gallery.iter().for_each(|it| it.collect(position, &unit, &mut report));
             report.problems.iter_mut().for_each(|it| it.order = Order::Function(position));
             unit.problems.iter_mut().for_each(|it| it.order = Order::File(position));
             report.run.defined.extend(unit.function_names().map(|it| (job.path.clone(), it)));
@@ -171,7 +175,7 @@ impl Batch {
     }
 }
 
-fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
+pub(crate) fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
     shared.lock().unwrap_or_else(PoisonError::into_inner)
 }
 

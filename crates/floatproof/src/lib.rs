@@ -33,6 +33,7 @@ mod inputs;
 mod language;
 mod numeral;
 mod paths;
+mod plot;
 pub mod prove;
 mod quote;
 mod range;

@@ -163,7 +163,7 @@ fn named_numbers(unit: &Unit, id: FunctionId, names: &[&str]) -> Vec<usize> {
     found
 }
 
-fn numbers(layout: &Layout, visit: &mut impl FnMut(usize)) {
+pub(crate) fn numbers(layout: &Layout, visit: &mut impl FnMut(usize)) {
     match layout {
         Layout::Number { position, .. } => visit(*position),
         Layout::Truth { .. } | Layout::Fixed(_) => {}

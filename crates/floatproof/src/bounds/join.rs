@@ -38,6 +38,10 @@ pub fn join(entry: &Entry, mut parts: Vec<Bound>) -> Bound {
 }
 
 fn widened(mut a: Bound, b: Bound) -> Bound {
+    let worst = |it: &Bound| it.absolute.found.as_ref().map(|found| found.value);
+    if worst(&b) > worst(&a) {
+        a.plot = b.plot;
+    }
     a.low = outer(a.low, b.low, -1.0);
     a.high = outer(a.high, b.high, 1.0);
     a.absolute = outer(a.absolute, b.absolute, 1.0);

@@ -4,6 +4,7 @@ use floatproof_engine::bounds::{self as engine, Bounds};
 use floatproof_ir::{FunctionId, Span, Value};
 
 use super::origin::{self, Origin};
+use crate::plot::Plot;
 use crate::report::at;
 use crate::unit::Unit;
 use crate::{Bound, Figure, Hazard, HazardKind, Input, Sighting, validate};
@@ -32,6 +33,7 @@ pub fn describe(unit: &Unit, id: FunctionId, bounds: Bounds, blank: Bound) -> Bo
         is_vacuous: bounds.is_vacuous,
         is_unchecked: bounds.obstacle.is_some(),
         timed_out: bounds.timed_out,
+        plot: bounds.absolute.found.map_or(Plot::None, |worst| Plot::Through(id, worst.inputs)),
         lengths: bounds.lengths,
         assumptions: bounds.assumptions,
         explanation: bounds.explanation,

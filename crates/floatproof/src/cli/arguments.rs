@@ -86,6 +86,9 @@ pub enum Command {
     Merge {
         #[arg(required = true, value_name = "REPORT")]
         reports: Vec<PathBuf>,
+        /// With `--format html`, show the source files that the reports name in this folder
+        #[arg(long, value_name = "DIR")]
+        source: Option<PathBuf>,
     },
     /// Print a script with which a shell completes commands, flags and paths
     Completions {
@@ -165,6 +168,7 @@ pub enum Format {
     Github,
     Sarif,
     Junit,
+    Html,
 }
 
 /// The words of the command line, as clap should see them.

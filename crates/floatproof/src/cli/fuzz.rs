@@ -5,13 +5,15 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Args;
-use floatproof::{Batch, Problem, Report, Status};
+use floatproof::{Batch, Document, Problem, Report, Status};
 use serde_json::json;
 
 use super::arguments::{CommandLine, Format};
 use super::project::Project;
 use super::{check_output, progress, send, tell};
+use crate::document::html::Origin;
 use crate::language::python::fuzzer::{self, Fuzzed, Settings, Verdict};
+use crate::report::run::with_status;
 
 #[derive(Args)]
 pub struct Fuzz {
@@ -42,8 +44,9 @@ fn deadline(text: &str) -> Result<Duration, &'static str> {
 }
 
 pub fn run(line: &CommandLine, project: &Project, fuzz: &Fuzz) -> Result<Status, Box<Problem>> {
-    if !matches!(line.format, Format::Text | Format::Json) {
-        return Err(Box::new(Problem::general("`fuzz` has only the formats `text` and `json`")));
+    if !matches!(line.format, Format::Text | Format::Json | Format::Html) {
+        let message = "`fuzz` has only the formats `text`, `json` and `html`";
+        return Err(Box::new(Problem::general(message)));
     }
     let targets = project.targets(&fuzz.paths);
     let batch = Batch::new(project.config.inputs(&targets));
@@ -75,6 +78,7 @@ pub fn run(line: &CommandLine, project: &Project, fuzz: &Fuzz) -> Result<Status,
     };
     send(line, &|out| match line.format {
         Format::Json => write_json(out, &results, &errors, status),
+        Format::Html => write_html(out, &results, &errors, batch.file_count()),
         _ => write_text(out, &results),
     })?;
     tell(line, &errors);
@@ -90,6 +94,22 @@ fn write_text(out: &mut dyn Write, results: &[Fuzzed]) -> io::Result<()> {
     let [passed, failed, skipped] =
         [Verdict::Passed, Verdict::Failed, Verdict::Skipped].map(|it| count(results, it));
     writeln!(out, "{passed} passed, {failed} failed, {skipped} skipped")
+}
+
+fn write_html(
+    out: &mut dyn Write,
+    results: &[Fuzzed],
+    errors: &[Problem],
+    files: usize,
+) -> io::Result<()> {
+    let mut report = Report { problems: errors.to_vec(), files, ..Report::default() };
+    report.run.command = "fuzz";
+    let results = results.iter().map(|result| {
+        let status =
+            if result.verdict == Verdict::Failed { Status::Finding } else { Status::Clean };
+        with_status(json!(result), status)
+    });
+    Document::of(&report).with_results(results.collect()).write_html(out, &Origin::Run)
 }
 
 fn write_json(

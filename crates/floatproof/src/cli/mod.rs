@@ -9,7 +9,7 @@ mod project;
 
 use std::ffi::OsString;
 use std::io::{self, IsTerminal, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
@@ -21,6 +21,7 @@ use floatproof::{
 
 use self::arguments::{Command, CommandLine, Format, Reading, Work};
 use self::project::Project;
+use crate::document::html::Origin;
 
 /// Does all that the `floatproof` command does with these arguments, and takes over Ctrl-C.
 ///
@@ -75,7 +76,7 @@ fn execute(line: &CommandLine, project: &Project) -> Result<Status, Box<Problem>
             send(line, &writer).map(|()| Status::Clean)
         }
         Command::Fuzz(arguments) => fuzz::run(line, project, arguments),
-        Command::Merge { reports } => merge(line, reports),
+        Command::Merge { reports, source } => merge(line, reports, source.as_deref()),
         _ => {
             let report = make_report(line, project)?;
             print(line, &report).map(|()| report.status())
@@ -134,6 +135,12 @@ fn work(
     batch.setup = setup(project, &work.reading);
     batch.jobs = work.jobs.map(usize::from);
     batch.shard = work.shard.unwrap_or(batch.shard);
+    batch.gallery = (line.format == Format::Html).then(Arc::default);
+    let command = |batch: &Batch| {
+        let mut report = command(batch);
+        batch.gallery.iter().for_each(|gallery| gallery.draw(batch, &mut report));
+        report
+    };
     Ok(match &project.cancel {
         _ if targets.is_empty() => Report::default(),
         Some(cancel) => {
@@ -172,13 +179,18 @@ fn agree(
     Ok(report.status())
 }
 
-fn merge(line: &CommandLine, reports: &[PathBuf]) -> Result<Status, Box<Problem>> {
+fn merge(
+    line: &CommandLine,
+    reports: &[PathBuf],
+    source: Option<&Path>,
+) -> Result<Status, Box<Problem>> {
+    let origin = Origin::saved(source)?;
     check_output(line, &Inputs::default())?;
     if line.output.iter().any(|to| reports.iter().any(|from| output::is_same(from, to))) {
         return Err(unwritable(line, &io::Error::other("it is one of those to merge")));
     }
     let whole = Document::merge(reports.iter().map(|path| Document::read(path)));
-    send(line, &|out| write(line, &whole, out))?;
+    send(line, &|out| write(line, &whole, &origin, out))?;
     if line.output.is_some() && whole.status() == Status::Incomplete {
         let _ = whole.write_errors(&mut io::stderr(), style(line, io::stderr().is_terminal()));
     }
@@ -193,7 +205,7 @@ fn print(line: &CommandLine, report: &Report) -> Result<(), Box<Problem>> {
     send(line, &|out| match line.format {
         _ if is_bare => report.evaluation.iter().try_for_each(|run| run.write_text(out, style)),
         Format::Text => report.write_text(out, style),
-        _ => write(line, &Document::of(report), out),
+        _ => write(line, &Document::of(report), &Origin::Run, out),
     })?;
     if is_bare || line.output.is_some() {
         tell(line, report.errors());
@@ -201,13 +213,19 @@ fn print(line: &CommandLine, report: &Report) -> Result<(), Box<Problem>> {
     Ok(())
 }
 
-fn write(line: &CommandLine, document: &Document, out: &mut dyn Write) -> io::Result<()> {
+fn write(
+    line: &CommandLine,
+    document: &Document,
+    origin: &Origin,
+    out: &mut dyn Write,
+) -> io::Result<()> {
     match line.format {
         Format::Text => document.write_text(out, report_style(line)),
         Format::Json => document.write_json(out),
         Format::Github => document.write_github(out),
         Format::Sarif => document.write_sarif(out),
         Format::Junit => document.write_junit(out),
+        Format::Html => document.write_html(out, origin),
     }
 }
 

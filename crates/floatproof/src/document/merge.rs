@@ -68,6 +68,13 @@ impl Document {
         self.root["run"]["files"] = sum(&|root| &root["run"]["files"]);
     }
 
+    /// The same run with other results, for a command that does not keep its own in a [`Report`].
+    pub(crate) fn with_results(mut self, results: Vec<Value>) -> Self {
+        self.root["results"] = results.into();
+        self.root["run"]["status"] = json!(self.worst() as u8);
+        self
+    }
+
     fn worst(&self) -> Status {
         let errors = self.list("errors").iter();
         let errors = errors.map(|error| match string(&error["kind"]) {

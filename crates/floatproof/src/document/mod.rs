@@ -3,6 +3,7 @@
 
 mod causes;
 mod github;
+pub(crate) mod html;
 mod junit;
 mod merge;
 mod notice;

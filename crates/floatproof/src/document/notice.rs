@@ -215,7 +215,7 @@ fn details(result: &Value) -> impl Iterator<Item = (&'static str, String)> {
 }
 
 /// A value without the quotes that JSON puts around its numbers.
-fn plain(value: &Value) -> String {
+pub fn plain(value: &Value) -> String {
     match value {
         Value::String(text) => text.clone(),
         Value::Array(_) => format!("[{}]", joined(value)),

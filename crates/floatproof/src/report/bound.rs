@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use super::text::location;
 use super::{Input, Label, Status};
 use crate::numeral;
+use crate::plot::Plot;
 use crate::quote::{printable, shortened};
 
 /// The significant digits that the text shows of an end of the range, and of an error.
@@ -41,6 +42,7 @@ pub struct Bound {
     pub seconds: f64,
     pub(crate) is_vacuous: bool,
     pub(crate) is_unchecked: bool,
+    pub(crate) plot: Plot,
 }
 
 #[derive(Clone, Debug, Default)]

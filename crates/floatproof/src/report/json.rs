@@ -97,6 +97,7 @@ fn add_failure(result: &mut Value, failed: &Counterexample) {
     result["failure"] = label(&failed.failure);
     result["blame"] = json!(failed.blame.as_ref().map(label));
     result["reproduce"] = json!(failed.command);
+    failed.plot.add_to(result);
 }
 
 fn label(Label { place, text }: &Label) -> Value {
@@ -161,6 +162,7 @@ fn bound(bound: &Bound) -> Value {
     if !bound.explanation.is_empty() {
         result["explanation"] = json!(bound.explanation);
     }
+    bound.plot.add_to(&mut result);
     result
 }
 

@@ -19,6 +19,7 @@ pub use self::bound::{Bound, Figure, Hazard, HazardKind, Sighting};
 pub use self::defect::{Check, Defect, Fix, Standing};
 pub(crate) use self::scan::Scan;
 use crate::Place;
+use crate::plot::Plot;
 use crate::unit::{EntryId, Unit};
 
 /// The outcome of a command. It holds no source files, only the lines that it shows.
@@ -124,6 +125,7 @@ pub struct Counterexample {
     pub command: String,
     /// What ran it and saw it fail: `interpreter` for FPCore, or a name such as `cpython`.
     pub replayed: Option<String>,
+    pub(crate) plot: Plot,
 }
 
 #[derive(Clone, Debug)]

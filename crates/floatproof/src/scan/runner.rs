@@ -113,7 +113,7 @@ impl<'s> Runner<'s> {
     }
 }
 
-fn end(result: Result<Value, Stop>) -> End {
+pub fn end(result: Result<Value, Stop>) -> End {
     match result {
         Ok(value) => {
             let numbers = || value.scalars().iter().filter_map(Value::as_number);

@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use floatproof_engine::Options;
 use floatproof_engine::domain::{Axis, Domain};
 use floatproof_ir::{
-    Dimension, Expr, ExprKind, FailureKind, Function, FunctionId, Program, Scalar, Tensor, Value,
+    Dimension, Expr, ExprKind, FailureKind, Function, FunctionId, Program, Scalar, Slot, Tensor,
+    Value,
 };
 use floatproof_num::{Context, Precision};
 
@@ -204,13 +205,18 @@ pub fn has_free_lengths(function: &Function) -> bool {
 
 /// The program with this length for each named dimension of its inputs.
 pub fn at_length(program: &Program, length: usize) -> Program {
+    at_lengths(program, |_| length)
+}
+
+/// Like [`at_length`], with a length for each name.
+pub fn at_lengths(program: &Program, length: impl Fn(Slot) -> usize) -> Program {
     let mut program = program.clone();
     let function = &mut program.functions[0];
     let (span, mut stores) = (function.span, Vec::new());
     for dimension in function.parameters.iter_mut().flat_map(|it| &mut it.dimensions) {
         if let Dimension::Named(slot) = *dimension {
-            stores.push((slot, integer(length, span)));
-            *dimension = Dimension::Fixed(length);
+            stores.push((slot, integer(length(slot), span)));
+            *dimension = Dimension::Fixed(length(slot));
         }
     }
     let parts = function.precondition.iter_mut().chain(&mut function.specification);

@@ -12,6 +12,7 @@ use floatproof_lang::Argument;
 use self::cause::{Diagnosis, Remark, diagnose};
 pub use self::shrink::{WORK as SHRINKING_WORK, shrink};
 use crate::datum::Datum;
+use crate::plot::Plot;
 use crate::quote::raises;
 use crate::unit::Unit;
 use crate::{Cause, Counterexample, Input, Label};
@@ -135,6 +136,7 @@ pub fn counterexample(
         blame: None,
         command: unit.language.command(unit, id, values),
         replayed: unit.replayer().is_none().then(|| "interpreter".into()),
+        plot: Plot::Through(id, values.to_vec()),
     }
 }
 

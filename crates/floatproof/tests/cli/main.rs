@@ -10,6 +10,7 @@ mod config;
 mod eval;
 mod files;
 mod formats;
+mod html;
 mod manual;
 mod merge;
 mod prove;
