@@ -21,6 +21,7 @@ use crate::sample::Rng;
 
 /// Programs before this one are all checked thoroughly, and later ones now and then.
 const QUICK: u64 = 4000;
+const PROGRAMS: u64 = if option_env!("FLOATPROOF_TEST_FULL").is_some() { QUICK } else { 1500 };
 const THOROUGH_PERIOD: u64 = 20;
 
 /// The least number of times that each thing must happen in the quick run, so that it cannot go
@@ -70,7 +71,7 @@ fn check_generated(seed: u64, index: u64, counts: &mut Counts) -> Checked {
 #[test]
 fn generated_programs() {
     let (seed, first) = (setting("FLOATPROOF_SEED", 0), setting("FLOATPROOF_FIRST", 0));
-    let programs = setting("FLOATPROOF_PROGRAMS", QUICK);
+    let programs = setting("FLOATPROOF_PROGRAMS", PROGRAMS);
     let run = |(mut counts, mut faults): (Counts, Vec<String>), index| {
         faults.extend(check_generated(seed, index, &mut counts).err());
         (counts, faults)
@@ -90,8 +91,10 @@ fn generated_programs() {
     let share = times("prover: proved") as f64 / times("properties: true") as f64;
     println!("the prover proved {:.1}% of the true properties", 100.0 * share);
     // Another seed needs more programs to be sure of the rarer techniques.
-    if programs >= if (seed, first) == (0, 0) { QUICK } else { 10 * QUICK } {
-        let short: Vec<_> = FLOORS.iter().filter(|(what, floor)| times(what) < *floor).collect();
+    if programs >= if (seed, first) == (0, 0) { PROGRAMS } else { 10 * QUICK } {
+        let due = |floor: u64| floor * programs.min(QUICK) / QUICK;
+        let short: Vec<_> =
+            FLOORS.iter().filter(|(what, floor)| times(what) < due(*floor)).collect();
         assert!(short.is_empty() && share >= PROVED_SHARE, "under their floors: {short:?}");
     }
 }

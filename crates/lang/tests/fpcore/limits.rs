@@ -6,7 +6,7 @@ use floatproof_num::Literal;
 
 use crate::{load, report, with_stack};
 
-const MANY: usize = 100_000;
+const MANY: usize = if option_env!("FLOATPROOF_TEST_FULL").is_some() { 100_000 } else { 20_000 };
 
 fn repeated(count: usize, line: impl Fn(usize, usize) -> String) -> String {
     (0..count).map(|i| line(i, i + 1)).collect()

@@ -60,9 +60,12 @@ fn check(op: Op, format: Format, rounding: Rounding, operands: [f64; 3]) {
 #[test]
 fn every_pair_in_an_eight_bit_format_rounds_once() {
     let format = format(4, 8);
+    // The everyday run takes a fifth of the pairs, with other partners for each value.
+    let stride = if option_env!("FLOATPROOF_TEST_FULL").is_some() { 1 } else { 5 };
     for (op, rounding) in ieee_ops().flat_map(|op| Rounding::ALL.map(|rounding| (op, rounding))) {
-        for x in format.values() {
-            for y in format.values().take(if op.arity() == 1 { 1 } else { usize::MAX }) {
+        for (at, x) in format.values().enumerate() {
+            let partners = format.values().skip(at % stride).step_by(stride);
+            for y in partners.take(if op.arity() == 1 { 1 } else { usize::MAX }) {
                 check(op, format, rounding, [x, y, format.step(-x, 1)]);
             }
         }
