@@ -2,6 +2,7 @@
 
 mod evaluate;
 mod lower;
+mod shortcuts;
 mod toy;
 
 use std::sync::atomic::AtomicBool;

@@ -1,6 +1,7 @@
 //! The concrete meaning of operators and literals, in every context.
 
 mod format;
+mod languages;
 mod literal;
 mod maths;
 mod narrow;
