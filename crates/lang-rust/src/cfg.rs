@@ -10,6 +10,18 @@ use syn::{Attribute, Expr, Lit, Meta, MetaList, Token};
 pub struct Configuration {
     pub features: BTreeSet<String>,
     pub is_test: bool,
+    pub unread: Unread,
+}
+
+/// What a package's build has that is not read.
+#[derive(Clone, Default, PartialEq)]
+pub struct Unread {
+    /// Whether a build script or a flag may set conditions of its own.
+    pub has_cfgs: bool,
+    /// The standard conditions that one may give more values.
+    pub keys: Vec<&'static str>,
+    /// Whether it has a dependency, or generated code, that is neither read nor modelled.
+    pub has_code: bool,
 }
 
 pub fn arguments(list: &MetaList) -> Vec<Meta> {

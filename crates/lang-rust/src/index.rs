@@ -1,21 +1,23 @@
 //! Reads the items of a crate, and of the crates that it uses.
 
+mod data;
+mod members;
+
 use std::cell::{Cell, RefCell};
 use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashMap;
 use syn::ext::IdentExt;
-use syn::{Attribute, ImplItem, Item, Meta, TraitItem, UseTree, Visibility};
+use syn::{Item, UseTree, Visibility};
 
-use crate::cfg::{Configuration, arguments, string_of};
+use self::data::{data, variant};
+use crate::cfg::{Configuration, string_of};
 use crate::items::{
-    Crate, Data, Definition, Form, Function, Home, Implementation, Import, Module, Owner, Rules,
-    Space, Trait, Variant,
+    Crate, Definition, Form, Function, Home, Implementation, Import, Module, Rules, Space,
 };
 use crate::keep;
 use crate::macros::{MAX_DEPTH, Macro};
 use crate::text::{File, canonical, shown};
-use crate::types::Type;
 
 type Functions = Vec<&'static Function>;
 
@@ -54,6 +56,8 @@ pub struct Index {
     pub blocks: RefCell<FxHashMap<usize, Home>>,
     /// Whether a trait is in scope in a module.
     pub scopes: RefCell<FxHashMap<(usize, usize), bool>>,
+    /// Whether some type has a `Display` or a `Debug` that is written by hand.
+    pub has_formatter: Cell<bool>,
     pub is_complete: Cell<bool>,
     expanded: Cell<usize>,
     depth: Cell<usize>,
@@ -73,7 +77,8 @@ impl Module {
         parent: Option<&'static Self>,
         name: String,
     ) -> &'static Self {
-        keep(Self { krate, parent, name, names: RefCell::default(), imports: RefCell::default() })
+        let (names, imports, open_condition) = Default::default();
+        keep(Self { krate, parent, name, names, imports, open_condition })
     }
 
     fn define(
@@ -117,12 +122,15 @@ impl Index {
         &self,
         file: &'static File,
         module: &'static Module,
-        macros: Option<&'static Rules>,
+        outer: Option<&Home>,
         folder: &Path,
     ) -> Option<&'static Rules> {
+        let (macros, rewriter) = (outer.and_then(|it| it.macros), outer.and_then(|it| it.rewriter));
         let Ok((syntax, origin)) = &file.outline else { return macros };
-        let (mut home, path) =
-            (Home { module, file, origin: *origin, invocation: None, macros }, &file.source.path);
+        let (mut home, path) = (
+            Home { module, file, origin: *origin, invocation: None, macros, rewriter },
+            &file.source.path,
+        );
         self.files.borrow_mut().entry(path.clone()).or_insert(home);
         if home.enables(&syntax.attrs) {
             self.read(
@@ -149,14 +157,13 @@ impl Index {
     fn item(&self, item: &'static Item, home: &mut Home, folders: &Folders) {
         let module = home.module;
         let free = |name, attributes, visibility, form| {
-            let function = self.function(*home, Owner::Module, name, attributes, visibility, form);
-            module.define(Space::Value, name, Definition::Function(function), visibility);
+            self.read_free(*home, name, attributes, visibility, form);
         };
         match item {
-            Item::Fn(it) if home.enables(&it.attrs) => {
+            Item::Fn(it) => {
                 free(&it.sig.ident, &it.attrs, &it.vis, Form::Function(&it.sig, Some(&it.block)))
             }
-            Item::Const(it) if home.enables(&it.attrs) => {
+            Item::Const(it) => {
                 free(&it.ident, &it.attrs, &it.vis, Form::Constant(&it.ty, Some(&it.expr)))
             }
             Item::Static(it) if home.enables(&it.attrs) => match it.mutability {
@@ -170,6 +177,15 @@ impl Index {
                     &it.vis,
                 ),
             },
+            Item::Struct(syn::ItemStruct { attrs, ident, vis, .. })
+            | Item::Enum(syn::ItemEnum { attrs, ident, vis, .. })
+            | Item::Type(syn::ItemType { attrs, ident, vis, .. })
+                if let Some(rewriter) = home.under(attrs).rewriter
+                    && home.enables(attrs) =>
+            {
+                let what = format!("a type with the attribute `{rewriter}`");
+                module.define(Space::Type, ident, Definition::Foreign(what), vis);
+            }
             Item::Struct(it) if home.enables(&it.attrs) => {
                 let variants = vec![variant(home, &it.ident, &it.fields, None, &[])];
                 let data = data(*home, &it.ident, &it.generics, &it.attrs, false, variants);
@@ -202,20 +218,11 @@ impl Index {
             Item::Type(it) if home.enables(&it.attrs) => {
                 module.define(Space::Type, &it.ident, Definition::Alias(*home, it), &it.vis)
             }
-            Item::Trait(it) if home.enables(&it.attrs) => self.read_trait(it, *home),
+            Item::Trait(it) if home.enables(&it.attrs) => {
+                self.read_trait(it, home.under(&it.attrs))
+            }
             Item::Impl(it) if home.enables(&it.attrs) => {
-                let (members, types, is_partial, of_trait, pattern) = Default::default();
-                let owner = keep(Implementation {
-                    home: *home,
-                    syntax: it,
-                    members,
-                    types,
-                    is_partial,
-                    of_trait,
-                    pattern,
-                });
-                self.implementations.borrow_mut().push(owner);
-                self.read_members(&it.items, owner, *home, 0);
+                self.read_implementation(it, home.under(&it.attrs))
             }
             Item::Use(it) if home.enables(&it.attrs) => {
                 let start = Vec::from_iter(it.leading_colon.map(|_| String::new()));
@@ -240,112 +247,6 @@ impl Index {
         }
     }
 
-    fn function(
-        &self,
-        home: Home,
-        owner: Owner,
-        name: &'static syn::Ident,
-        attributes: &'static [Attribute],
-        visibility: &Visibility,
-        form: Form,
-    ) -> &'static Function {
-        let of_trait = matches!(owner, Owner::Implementation(it) if it.syntax.trait_.is_some());
-        let is_public = of_trait || matches!(visibility, Visibility::Public(_));
-        let function = keep(Function {
-            home,
-            owner,
-            name,
-            attributes,
-            is_public,
-            is_private: matches!(visibility, Visibility::Inherited),
-            form,
-            body: Default::default(),
-        });
-        if !matches!(owner, Owner::Module) {
-            self.members.borrow_mut().entry(name.to_string()).or_default().push(function);
-        }
-        if !home.module.is_block() {
-            self.functions.borrow_mut().push(function);
-        }
-        function
-    }
-
-    fn read_trait(&self, syntax: &'static syn::ItemTrait, home: Home) {
-        let owner = keep(Trait { home, syntax, implementations: RefCell::default() });
-        home.module.define(Space::Type, &syntax.ident, Definition::Trait(owner), &syntax.vis);
-        for item in &syntax.items {
-            let (name, attributes, form) = match item {
-                TraitItem::Fn(it) => {
-                    (&it.sig.ident, &it.attrs, Form::Function(&it.sig, it.default.as_ref()))
-                }
-                TraitItem::Const(it) => (
-                    &it.ident,
-                    &it.attrs,
-                    Form::Constant(&it.ty, it.default.as_ref().map(|it| &it.1)),
-                ),
-                _ => continue,
-            };
-            if home.enables(attributes) {
-                self.function(home, Owner::Trait(owner), name, attributes, &syntax.vis, form);
-            }
-        }
-    }
-
-    fn read_members(
-        &self,
-        items: &'static [ImplItem],
-        owner: &'static Implementation,
-        home: Home,
-        depth: usize,
-    ) {
-        for item in items {
-            let (name, attributes, visibility, form) = match item {
-                ImplItem::Fn(it) => {
-                    (&it.sig.ident, &it.attrs, &it.vis, Form::Function(&it.sig, Some(&it.block)))
-                }
-                ImplItem::Const(it) => {
-                    (&it.ident, &it.attrs, &it.vis, Form::Constant(&it.ty, Some(&it.expr)))
-                }
-                ImplItem::Type(it) if home.enables(&it.attrs) => {
-                    owner.types.borrow_mut().push(it);
-                    self.associated
-                        .borrow_mut()
-                        .entry(it.ident.to_string())
-                        .or_default()
-                        .push(owner);
-                    continue;
-                }
-                ImplItem::Macro(it) if home.enables(&it.attrs) => {
-                    let expanded = self.expand(&it.mac, home).filter(|_| depth < MAX_DEPTH);
-                    match expanded.and_then(|(it, home)| {
-                        Some((
-                            syn::parse2::<syn::ItemImpl>(quote::quote!(impl X { #it })).ok()?,
-                            home,
-                        ))
-                    }) {
-                        Some((inner, home)) => {
-                            self.read_members(&keep(inner).items, owner, home, depth + 1)
-                        }
-                        None => owner.is_partial.set(true),
-                    }
-                    continue;
-                }
-                _ => continue,
-            };
-            if home.enables(attributes) {
-                let member = self.function(
-                    home,
-                    Owner::Implementation(owner),
-                    name,
-                    attributes,
-                    visibility,
-                    form,
-                );
-                owner.members.borrow_mut().push(member);
-            }
-        }
-    }
-
     fn read_module(&self, syntax: &'static syn::ItemMod, home: &mut Home, folders: &Folders) {
         let active = home.module.krate.configuration.active(&syntax.attrs);
         let named = active.iter().find(|it| it.path().is_ident("path")).and_then(string_of);
@@ -361,8 +262,8 @@ impl Index {
         }
         let module = Module::new(home.module.krate, Some(home.module), syntax.ident.to_string());
         home.module.define(Space::Type, &syntax.ident, Definition::Module(module), &syntax.vis);
+        let mut inner = Home { module, ..home.under(&syntax.attrs) };
         let macros = if let Some((_, items)) = &syntax.content {
-            let mut inner = Home { module, ..*home };
             self.read(items, &mut inner, &Folders(folder.clone(), folder));
             inner.macros
         } else {
@@ -382,7 +283,7 @@ impl Index {
                 .is_some_and(|it| module.outwards().any(|outer| std::ptr::eq(outer, it.module)));
             drop(files);
             let file = File::read(&path, &self.overlays).ok().filter(|_| !is_open);
-            file.map_or(home.macros, |file| self.read_file(file, module, home.macros, &folder))
+            file.map_or(home.macros, |file| self.read_file(file, module, Some(&inner), &folder))
         };
         if active.iter().any(|it| it.path().is_ident("macro_use")) {
             home.macros = macros;
@@ -424,52 +325,6 @@ impl Index {
         let invocation = Some(home.locate(invocation.path.segments[0].ident.span()));
         Some((expanded.ok()?.0, Home { invocation, ..home }))
     }
-}
-
-fn variant(
-    home: &Home,
-    name: &syn::Ident,
-    syntax: &'static syn::Fields,
-    discriminant: Option<&'static syn::Expr>,
-    attributes: &[Attribute],
-) -> Variant {
-    let fields = syntax.iter().filter(|it| home.enables(&it.attrs)).enumerate();
-    let fields =
-        fields.map(|(at, it)| (it.ident.as_ref().map_or(at.to_string(), ToString::to_string), it));
-    let is_default = attributes.iter().any(|it| it.path().is_ident("default"));
-    Variant { name: name.to_string(), fields: fields.collect(), syntax, discriminant, is_default }
-}
-
-fn data(
-    home: Home,
-    name: &syn::Ident,
-    generics: &'static syn::Generics,
-    attributes: &[Attribute],
-    is_enum: bool,
-    variants: Vec<Variant>,
-) -> &'static Data {
-    let active = home.module.krate.configuration.active(attributes);
-    let lists = active
-        .iter()
-        .filter_map(|it| it.require_list().ok())
-        .filter(|it| it.path.is_ident("derive"));
-    let derives = lists
-        .flat_map(arguments)
-        .filter_map(|it: Meta| Some(it.path().segments.last()?.ident.to_string()));
-    let written =
-        active.iter().filter_map(|it| it.require_list().ok()).filter(|it| it.path.is_ident("repr"));
-    let names = written.flat_map(arguments).map(|it| shown(it.path()));
-    let representation =
-        names.chain(["isize".into()]).find_map(|it| Type::primitive(&it)).expect("a type");
-    keep(Data {
-        representation,
-        home,
-        name: name.to_string(),
-        generics,
-        is_enum,
-        variants,
-        derives: derives.collect(),
-    })
 }
 
 fn import(tree: &UseTree, mut path: Vec<String>, home: Home, is_public: bool) {

@@ -28,6 +28,8 @@ pub struct Module {
     pub name: String,
     pub names: RefCell<FxHashMap<(Space, String), (Definition, bool)>>,
     pub imports: RefCell<Vec<&'static Import>>,
+    /// In a root or a block: a condition on one of its items whose truth is not known.
+    pub open_condition: OnceCell<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -58,6 +60,8 @@ pub struct Home {
     /// The invocation of the macro that wrote it, for tokens that have no position in the file.
     pub invocation: Option<Span>,
     pub macros: Option<&'static Rules>,
+    /// An attribute of an item around it, which may be a macro that rewrites it.
+    pub rewriter: Option<&'static str>,
 }
 
 /// A macro, and those defined before it.
@@ -183,8 +187,23 @@ impl Home {
         other.is_standard() || self.module.outwards().any(|it| std::ptr::eq(it, owner))
     }
 
+    pub fn configuration(&self) -> &'static Configuration {
+        &self.module.krate.configuration
+    }
+
+    /// Whether an item is there. If that is a guess, so is what any name in its crate or block means.
     pub fn enables(&self, attributes: &[Attribute]) -> bool {
-        self.module.krate.configuration.enables(attributes)
+        if let Some(condition) = self.configuration().open_in(attributes) {
+            let block = self.module.outwards().find(|it| it.is_block());
+            block.unwrap_or(self.module.root()).open_condition.get_or_init(|| condition);
+        }
+        self.configuration().enables(attributes)
+    }
+
+    /// That of the parts of an item with these attributes.
+    pub fn under(self, attributes: &[Attribute]) -> Self {
+        let own = || Some(crate::keep(self.configuration().rewriter(attributes)?).as_str());
+        Self { rewriter: self.rewriter.or_else(own), ..self }
     }
 
     pub fn locate(&self, token: proc_macro2::Span) -> Span {

@@ -3,7 +3,9 @@
 //! Syntax trees cannot leave the thread that parsed them, so each thread keeps its own, for as
 //! long as the process lasts. A text is parsed once for each thread.
 
+mod attributes;
 mod cfg;
+mod features;
 mod index;
 mod inference;
 mod items;

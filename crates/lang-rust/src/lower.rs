@@ -2,7 +2,9 @@
 
 mod annotations;
 mod calls;
+mod candidates;
 mod comparisons;
+mod conditions;
 mod control;
 mod dispatch;
 mod doubts;
@@ -19,6 +21,7 @@ mod rivals;
 mod statements;
 mod tag;
 
+use std::cell::OnceCell;
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
@@ -80,6 +83,8 @@ struct Shared {
     types: Inference,
     doubts: Doubts,
     assumptions: BTreeSet<&'static str>,
+    /// One that the present entry depends on, and that its build may set.
+    open_condition: OnceCell<String>,
 }
 
 struct Lowerer<'c> {

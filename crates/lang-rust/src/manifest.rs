@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 
 use toml::de::{DeTable, DeValue};
 
+use crate::cfg::Unread;
+use crate::names::is_among;
 use crate::text::canonical;
 
 pub struct Manifest {
@@ -15,6 +17,7 @@ pub struct Manifest {
     pub library: Option<(String, PathBuf)>,
     pub features: BTreeMap<String, Vec<String>>,
     pub dependencies: Vec<Dependency>,
+    pub unread: Unread,
 }
 
 /// A dependency that is named by its path.
@@ -22,6 +25,8 @@ pub struct Dependency {
     pub key: String,
     pub folder: PathBuf,
     pub features: Vec<String>,
+    pub is_for_tests: bool,
+    is_optional: bool,
 }
 
 fn at<'t, 'i>(value: &'t DeValue<'i>, keys: &[&str]) -> Option<&'t DeValue<'i>> {
@@ -42,9 +47,33 @@ fn entries<'t, 'i>(value: Option<&'t DeValue<'i>>) -> Vec<(String, &'t DeValue<'
     entries.map(|(key, value)| (key.get_ref().to_string(), value.get_ref())).collect()
 }
 
-fn contents(folder: &Path) -> Option<String> {
-    let path = Some(folder.join("Cargo.toml")).filter(|it| it.is_file())?;
+fn read(path: PathBuf) -> Option<String> {
+    let path = Some(path).filter(|it| it.is_file())?;
     floatproof_lang::decode(&std::fs::read(path).ok()?).ok()
+}
+
+fn contents(folder: &Path) -> Option<String> {
+    read(folder.join("Cargo.toml"))
+}
+
+/// `has_others` if a dependency has no path, and is not modelled.
+fn unread(folder: &Path, own: &DeValue<'_>, has_others: bool) -> Unread {
+    let script = match at(own, &["package", "build"]) {
+        Some(DeValue::Boolean(false)) => None,
+        _ => read(folder.join(text(own, &["package", "build"]).unwrap_or("build.rs".into()))),
+    };
+    let settings =
+        |folder: &Path| ["config", "config.toml"].map(|it| folder.join(".cargo").join(it));
+    let flags: String = folder.ancestors().flat_map(settings).filter_map(read).collect();
+    let keys = [
+        ("feature", script.as_ref().is_some_and(|it| it.contains("rustc-cfg=feature"))),
+        ("target_feature", flags.contains("target-cpu") || flags.contains("target-feature")),
+    ];
+    Unread {
+        has_cfgs: script.is_some() || flags.contains("--cfg"),
+        keys: keys.into_iter().filter(|it| it.1).map(|it| it.0).collect(),
+        has_code: has_others || script.is_some() || at(own, &["target"]).is_some(),
+    }
 }
 
 fn parse(text: &str) -> Option<DeValue<'_>> {
@@ -72,9 +101,9 @@ impl Manifest {
         let root = folder.join(text(&own, &["lib", "path"]).unwrap_or("src/lib.rs".into()));
         let library = text(&own, &["lib", "name"]).unwrap_or_else(|| name.replace('-', "_"));
         let listed = ["dependencies", "dev-dependencies"].map(|it| entries(at(&own, &[it])));
-        let dependency = |(key, value): (String, &DeValue<'_>)| {
+        let dependency = |key: &String, value: &DeValue<'_>, is_for_tests| {
             let inherited =
-                at(value, &["workspace"]).and(at(&shared, &["workspace", "dependencies", &key]));
+                at(value, &["workspace"]).and(at(&shared, &["workspace", "dependencies", key]));
             let (base, source) = inherited.map_or((folder, value), |it| (top, it));
             let mut features = [value, source].map(|it| texts(at(it, &["features"]))).concat();
             if at(source, &["default-features"]).and_then(DeValue::as_bool) != Some(false) {
@@ -82,19 +111,39 @@ impl Manifest {
             }
             Some(Dependency {
                 folder: canonical(&base.join(text(source, &["path"])?)),
-                key,
+                key: key.clone(),
                 features,
+                is_for_tests,
+                is_optional: at(value, &["optional"]).and_then(DeValue::as_bool) == Some(true),
             })
         };
+        let (mut dependencies, mut has_others) = (Vec::new(), false);
+        for (table, is_for_tests) in listed.iter().zip([false, true]) {
+            for (key, value) in table {
+                match dependency(key, value, is_for_tests) {
+                    Some(found) => dependencies.push(found),
+                    None => has_others |= !is_among(key, "approx num-traits"),
+                }
+            }
+        }
         let features = entries(at(&own, &["features"])).into_iter();
         Some(Self {
             path: folder.join("Cargo.toml"),
             edition: edition.unwrap_or("2015".into()),
             library: root.is_file().then(|| (library, canonical(&root))),
             features: features.map(|(key, value)| (key, texts(Some(value)))).collect(),
-            dependencies: listed.into_iter().flatten().filter_map(dependency).collect(),
+            dependencies,
+            unread: unread(folder, &own, has_others),
             name,
         })
+    }
+
+    /// Whether it is built with a dependency, when these features are on.
+    pub fn needs(&self, dependency: &Dependency, features: &BTreeSet<String>) -> bool {
+        let mut implied = features.iter().filter_map(|it| self.features.get(it)).flatten();
+        !dependency.is_optional
+            || features.contains(&dependency.key)
+            || implied.any(|it| it.strip_prefix("dep:") == Some(&dependency.key))
     }
 
     /// Some features, and all that they turn on. Those of a dependency read `key/feature`.

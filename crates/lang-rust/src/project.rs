@@ -1,6 +1,7 @@
 //! Finds the crate that a file belongs to, and reads it.
 
 use std::cell::RefCell;
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
@@ -9,6 +10,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use floatproof_lang::{Module, Request, SourceFile, Sources};
 
 use crate::cfg::Configuration;
+use crate::features::{Features, unified};
 use crate::index::Index;
 use crate::items;
 use crate::lower::{entries, lower};
@@ -53,7 +55,7 @@ pub enum Passing {
 }
 
 /// A project, a root, and the features of its crate.
-type Key = (usize, PathBuf, Configuration);
+type Key = (usize, PathBuf, BTreeSet<String>);
 
 thread_local! {
     static READINGS: RefCell<Vec<(Key, Rc<Index>)>> = RefCell::default();
@@ -130,11 +132,7 @@ impl Project {
         let attempt = |root: &Path, extra: Option<&String>| {
             let wanted = ["default".into()].into_iter().chain(extra.cloned()).collect();
             let features = manifest.as_ref().map(|it| it.closure(wanted)).unwrap_or_default();
-            self.reading(
-                (self.number, root.into(), Configuration { features, is_test: true }),
-                manifest.as_ref(),
-                overlays,
-            )
+            self.reading((self.number, root.into(), features), manifest.as_ref(), overlays)
         };
         let has_file = |index: &Index| {
             index.files.borrow().get(path).is_some_and(|it| it.module.krate.number == 1)
@@ -170,7 +168,8 @@ impl Project {
             let known = readings.iter().position(|it| it.0 == key && it.1.overlays == overlays);
             let reading = known.map(|at| readings.remove(at)).unwrap_or_else(|| {
                 let index = Index::new(overlays);
-                read_crate(&index, &key.1, key.2.clone(), manifest, &mut Vec::new());
+                let features = manifest.map(|it| unified(it, &key.2)).unwrap_or_default();
+                Reader { index: &index, features, read: Vec::new() }.read(&key.1, manifest);
                 index.link();
                 (key, Rc::new(index))
             });
@@ -194,44 +193,45 @@ fn roots(path: &Path, manifest: Option<&Manifest>) -> Vec<PathBuf> {
     library.into_iter().chain(others).filter(|it| it.is_file()).collect()
 }
 
-/// `read` holds the root of each crate so far, as several may use one.
-fn read_crate(
-    index: &Index,
-    path: &Path,
-    configuration: Configuration,
-    manifest: Option<&Manifest>,
-    read: &mut Vec<(PathBuf, &'static items::Module)>,
-) -> &'static items::Module {
-    if let Some((_, root)) = read.iter().find(|it| it.0 == path) {
-        return root;
-    }
-    let features = configuration.features.clone();
-    let root = index.add_crate(configuration, manifest.is_some_and(|it| it.edition == "2015"));
-    read.push((path.into(), root));
-    let mut depend = |name: Option<String>, other: &Manifest, features| {
-        if let Some((own, library)) = other.library.as_ref().filter(|it| it.1 != path) {
-            let used = read_crate(
-                index,
-                library,
-                Configuration { features, is_test: false },
-                Some(other),
-                read,
-            );
-            root.krate.dependencies.borrow_mut().insert(name.unwrap_or(own.clone()), used);
+/// Reads a crate and those that it uses.
+struct Reader<'r> {
+    index: &'r Index,
+    features: Features,
+    /// The root of each crate so far, as several may use one.
+    read: Vec<(PathBuf, &'static items::Module)>,
+}
+
+impl Reader<'_> {
+    /// The first crate is the one that is tested.
+    fn read(&mut self, path: &Path, manifest: Option<&Manifest>) -> &'static items::Module {
+        if let Some((_, root)) = self.read.iter().find(|it| it.0 == path) {
+            return root;
         }
-    };
-    if let Some(manifest) = manifest {
-        depend(None, manifest, features.clone());
-        for it in &manifest.dependencies {
-            let Some(other) = Manifest::read(&it.folder) else { continue };
-            let passed = features
-                .iter()
-                .filter_map(|feature| feature.strip_prefix(&it.key)?.strip_prefix('/'));
-            let wanted =
-                other.closure(it.features.iter().cloned().chain(passed.map(Into::into)).collect());
-            depend((it.key != other.name).then(|| it.key.replace('-', "_")), &other, wanted);
+        let configuration = Configuration {
+            features: manifest
+                .and_then(|it| self.features.get(&it.path))
+                .cloned()
+                .unwrap_or_default(),
+            is_test: self.read.is_empty(),
+            unread: manifest.map(|it| it.unread.clone()).unwrap_or_default(),
+        };
+        let root =
+            self.index.add_crate(configuration, manifest.is_some_and(|it| it.edition == "2015"));
+        self.read.push((path.into(), root));
+        let mut depend = |name: Option<String>, other: &Manifest| {
+            if let Some((own, library)) = other.library.as_ref().filter(|it| it.1 != path) {
+                let used = self.read(library, Some(other));
+                root.krate.dependencies.borrow_mut().insert(name.unwrap_or(own.clone()), used);
+            }
+        };
+        if let Some(manifest) = manifest {
+            depend(None, manifest);
+            for it in &manifest.dependencies {
+                let Some(other) = Manifest::read(&it.folder) else { continue };
+                depend((it.key != other.name).then(|| it.key.replace('-', "_")), &other);
+            }
         }
+        self.index.read_root(path, root);
+        root
     }
-    index.read_root(path, root);
-    root
 }

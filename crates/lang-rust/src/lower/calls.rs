@@ -8,21 +8,15 @@ use quote::ToTokens;
 use rustc_hash::FxBuildHasher;
 
 use super::annotations::{bounds, parameters};
-use super::dispatch::is_derived;
+use super::candidates::is_derived;
 use super::places::Spot;
 use super::tag::Closure;
 use super::{Frame, Lowerer, Scope, Tag, Value};
 use crate::address;
 use crate::inference::Kind;
 use crate::items::{Form, Function, Implementation, Owner};
-use crate::names::is_among;
 use crate::text::{each_word, shown};
 use crate::types::{Shape, Type};
-
-/// Attributes that do not change what a function computes. Any other may be a macro that does.
-const INERT: &str = "allow cfg cold coverage deny deprecated doc expect export_name forbid ignore inline \
-    link_section must_use no_mangle should_panic test track_caller unsafe used warn clippy rustfmt \
-    wasm_bindgen pyfunction pyo3";
 
 #[derive(Clone)]
 pub enum Argument {
@@ -165,17 +159,6 @@ impl Lowerer<'_> {
                 Err(left)
             }
             _ => Err(self.unmodelled(format!("`{}`, which has no body,", function.name))),
-        }
-    }
-
-    fn check_attributes(&mut self, function: &Function) -> Flow<()> {
-        let active = function.home.module.krate.configuration.active(function.attributes);
-        let other =
-            active.iter().find(|it| !is_among(&it.path().segments[0].ident.to_string(), INERT));
-        match (other, function.signature()) {
-            (Some(it), _) => Err(self.unmodelled(format!("the attribute `{}`", shown(it.path())))),
-            (_, Some(it)) if it.asyncness.is_some() => Err(self.unmodelled("`async`")),
-            _ => Ok(()),
         }
     }
 

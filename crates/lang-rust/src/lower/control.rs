@@ -91,8 +91,8 @@ impl Lowerer<'_> {
         syntax: &'static syn::ExprMatch,
         want: &Type,
     ) -> Flow<Value> {
-        let (spot, home) = (self.spot(&syntax.expr, false, &Type::Any)?, self.scope.frame.home);
-        let arms: Vec<_> = syntax.arms.iter().filter(|it| home.enables(&it.attrs)).collect();
+        let spot = self.spot(&syntax.expr, false, &Type::Any)?;
+        let arms: Vec<_> = syntax.arms.iter().filter(|it| self.enables(&it.attrs)).collect();
         let of =
             self.joint_type(address(syntax), arms.iter().map(|it| address(*it)).collect(), want);
         self.scope(|this, done| {

@@ -32,10 +32,7 @@ impl Lowerer<'_> {
     }
 
     fn written_list(&self, list: &'static List) -> Vec<Argument> {
-        list.iter()
-            .filter(|it| self.scope.frame.home.enables(attributes(it)))
-            .map(Argument::Written)
-            .collect()
+        list.iter().filter(|it| self.enables(attributes(it))).map(Argument::Written).collect()
     }
 
     fn evaluate(&mut self, expr: &'static Expr, want: &Type) -> Flow<Value> {
@@ -187,9 +184,9 @@ impl Lowerer<'_> {
     fn structure(&mut self, syntax: &'static syn::ExprStruct, want: &Type) -> Flow<Value> {
         let item = self.item(syntax.qself.as_ref(), &syntax.path, Space::Type)?;
         let Item::Variant(of, variant) = item else { return Err(self.unmodelled("this struct")) };
-        let (home, names) =
-            (self.scope.frame.home, &of.data().expect("a variant's type").variants[variant].fields);
-        let given = syntax.fields.iter().filter(|it| home.enables(&it.attrs)).filter_map(|field| {
+        let names = &of.data().expect("a variant's type").variants[variant].fields;
+        let enabled: Vec<_> = syntax.fields.iter().filter(|it| self.enables(&it.attrs)).collect();
+        let given = enabled.into_iter().filter_map(|field| {
             Some((
                 names.iter().position(|it| it.0 == member_name(&field.member))?,
                 Argument::Written(&field.expr),

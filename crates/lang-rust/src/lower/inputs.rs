@@ -135,6 +135,9 @@ impl Lowerer<'_> {
         inputs: &mut Inputs,
     ) -> Flow<Made> {
         let data = of.data().expect("a variant's type");
+        if self.has_own(of, "Drop") {
+            self.shared.assumptions.insert("Dropping an argument does not panic.");
+        }
         let (variant, type_name) = (&data.variants[position], self.variant_name(data, position));
         if !data.is_enum
             && variant.fields.iter().any(|it| matches!(it.1.vis, syn::Visibility::Inherited))

@@ -14,6 +14,7 @@ use crate::inference::Kind;
 use crate::types::{Shape, Type};
 
 const POWI: &str = "`powi` multiplies by repeated squaring, as rustc's run-time library does.";
+const FORMATTING: &str = "A `Display` or a `Debug` that is written by hand does not panic.";
 
 fn text(value: &Value) -> &str {
     if let [Value::Atom(Tag::Text(Some(text)))] = value.parts() { text } else { "" }
@@ -42,6 +43,12 @@ impl Lowerer<'_> {
                 Err(self.b.fail(FailureKind::Exception(format!("panic: {}", text(message)))))
             }
             ("text", []) => Ok(Value::Atom(Tag::Text(None))),
+            ("formatted", []) => {
+                self.shared
+                    .assumptions
+                    .extend(self.index.has_formatter.get().then_some(FORMATTING));
+                Ok(Value::Atom(Tag::Text(None)))
+            }
             ("trust_powi", []) => Ok((self.shared.assumptions.insert(POWI), unit()).1),
             ("apply", [name, operands @ ..]) => self.primitive_operation(text(name), operands),
             ("default" | "limit" | "convert" | "from_bits", _)

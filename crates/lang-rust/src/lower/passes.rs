@@ -6,7 +6,7 @@ use floatproof_lang::{self as lang, Coverage, Entry, Instance, Module, Request, 
 
 use super::annotations::bounds;
 use super::calls::Argument;
-use super::dispatch::is_derived;
+use super::candidates::is_derived;
 use super::entries::{Listed, entries};
 use super::inputs::Inputs;
 use super::places::Spot;
@@ -27,7 +27,7 @@ pub fn lower(
     sources: Sources,
     request: &Request<'_>,
 ) -> Module {
-    let (spans, types, doubts, assumptions) = Default::default();
+    let (spans, types, doubts, assumptions, open_condition) = Default::default();
     let mut shared = Shared {
         sources,
         bases: [(address(file), 0)].into_iter().collect(),
@@ -35,13 +35,15 @@ pub fn lower(
         types,
         doubts,
         assumptions,
+        open_condition,
     };
     let mut module = Module::default();
-    let has_single = index
-        .files
-        .borrow()
-        .values()
-        .any(|it| !it.is_standard() && it.file.source.text.contains("f32"));
+    // Code that is not read may have an `f32` in its interface.
+    let has_single = index.files.borrow().values().any(|it| {
+        !it.is_standard()
+            && (it.configuration().unread.has_code || it.file.source.text.contains("f32"))
+    });
+    let open = index.roots.borrow().iter().find_map(|it| it.open_condition.get());
     for listed in entries(index, file) {
         module
             .diagnostics
@@ -54,6 +56,10 @@ pub fn lower(
             let mut passes =
                 Passes { index, request, listed: &listed, shared: &mut shared, has_single };
             entry = passes.settle(entry, &mut module.program);
+            if let Some(condition) = shared.open_condition.take().or(open.cloned()) {
+                let doubt = format!("it is not known whether the build sets `{condition}`");
+                entry.coverage = Coverage::Partial(doubt);
+            }
         }
         module.entries.push(entry);
     }

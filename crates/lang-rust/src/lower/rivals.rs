@@ -3,7 +3,7 @@
 use floatproof_lang::builder::Flow;
 
 use super::annotations::traits;
-use super::dispatch::Candidate;
+use super::candidates::Candidate;
 use super::{Frame, Lowerer};
 use crate::inference::Kind;
 use crate::items::{Owner, Trait};

@@ -44,14 +44,14 @@ impl Lowerer<'_> {
             return Err(self.unmodelled("a macro that is defined again in the middle of a block"));
         }
         self.declare_items(statements);
-        let (home, mut value) = (self.scope.frame.home, unit());
+        let mut value = unit();
         let enabled = statements.iter().filter(|it| match it {
-            Stmt::Local(it) => home.enables(&it.attrs),
-            Stmt::Expr(it, _) => home.enables(attributes(it)),
-            Stmt::Macro(it) => home.enables(&it.attrs),
+            Stmt::Local(it) => self.enables(&it.attrs),
+            Stmt::Expr(it, _) => self.enables(attributes(it)),
+            Stmt::Macro(it) => self.enables(&it.attrs),
             Stmt::Item(_) => false,
         });
-        let mut enabled = enabled.peekable();
+        let mut enabled = Vec::from_iter(enabled).into_iter().peekable();
         while let Some(statement) = enabled.next() {
             let want = if enabled.peek().is_none() { want } else { &Type::Any };
             value = match statement {
@@ -94,6 +94,7 @@ impl Lowerer<'_> {
             self.index.link();
             *self.index.blocks.borrow_mut().entry(address(first)).or_insert(home)
         });
+        self.note_open(home.module.open_condition.get().cloned());
         self.scope.frame = Frame { home, ..Frame::clone(frame) }.into();
     }
 
@@ -154,9 +155,7 @@ impl Lowerer<'_> {
     pub(super) fn invocation(&mut self, syntax: &'static syn::Macro, want: &Type) -> Flow<Value> {
         let (frame, outer) = (self.scope.frame.clone(), self.b.span);
         if syntax.path.is_ident("cfg") {
-            let holds = syntax
-                .parse_body()
-                .is_ok_and(|it| frame.home.module.krate.configuration.holds(&it));
+            let holds = syntax.parse_body().is_ok_and(|it| self.is_configured(&it));
             return Ok(truth(Term::truth(holds)));
         }
         let whole = syntax.path.segments[0].ident.span().join(syntax.delimiter.span().close());

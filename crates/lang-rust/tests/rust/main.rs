@@ -1,4 +1,5 @@
 mod agreement;
+mod builds;
 mod projects;
 mod samples {
     pub mod doubtful;

@@ -7,7 +7,7 @@ use tempfile::TempDir;
 
 use crate::{entry, load, on_large_stack, run};
 
-fn folder(files: &[(&str, &str)]) -> TempDir {
+pub fn folder(files: &[(&str, &str)]) -> TempDir {
     let folder = TempDir::new().unwrap();
     for (name, text) in files {
         let path = folder.path().join(name);
@@ -17,7 +17,7 @@ fn folder(files: &[(&str, &str)]) -> TempDir {
     folder
 }
 
-fn lone(text: &str) -> Module {
+pub fn lone(text: &str) -> Module {
     load(&folder(&[("a.rs", text)]).path().join("a.rs"))
 }
 
