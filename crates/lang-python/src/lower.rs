@@ -17,6 +17,7 @@ mod enums;
 mod examples;
 mod exceptions;
 mod expressions;
+mod footprint;
 mod format;
 mod frames;
 mod functions;
@@ -40,9 +41,11 @@ mod records;
 mod results;
 mod sequences;
 mod services;
+mod sharing;
 mod statements;
 mod steps;
 mod strings;
+mod surroundings;
 mod tag;
 mod types;
 mod unwind;
@@ -54,10 +57,12 @@ use floatproof_lang::builder::{self, Builder, Flow, Frontend};
 
 use self::arguments::Arguments;
 use self::classes::Class;
+pub(crate) use self::footprint::Footprint;
 use self::frames::{Context, Frame};
 use self::globals::Globals;
 use self::guesses::Guesses;
 use self::inputs::Sizes;
+use self::sharing::Sharing;
 use self::tag::Tag;
 use self::workspace::{Source, Workspace};
 
@@ -82,6 +87,7 @@ pub(crate) struct Lowerer<'c> {
     classes: Vec<Class<'c>>,
     guesses: Guesses,
     sizes: Sizes,
+    sharing: Sharing,
     assumptions: Vec<String>,
     /// Clauses on the inputs that the instances leave out.
     omissions: Vec<String>,
@@ -103,10 +109,11 @@ impl<'c> Lowerer<'c> {
             name: name.into(),
             context: Context::new(Frame::of_module(source)),
             numpy: numpy::State::default(),
-            globals: Globals::new(source),
+            globals: Globals::new(source, workspace.surroundings(workspace.entry)),
             classes: Vec::new(),
             guesses,
             sizes,
+            sharing: Sharing::default(),
             assumptions: Vec::new(),
             omissions: Vec::new(),
         }

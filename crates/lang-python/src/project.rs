@@ -16,6 +16,7 @@ use ruff_python_parser::{ParseOptions, parse_unchecked};
 use ruff_text_size::Ranged;
 use rustc_hash::FxHashMap;
 
+use crate::lower::Footprint;
 use crate::{Environment, Version};
 pub use resolve::ImportPlan;
 pub(crate) use resolve::{Origin, Resolved};
@@ -47,6 +48,7 @@ struct Cache {
     /// Oldest first.
     retained: VecDeque<Arc<File>>,
     retained_bytes: usize,
+    footprints: FxHashMap<PathBuf, Arc<Footprint>>,
 }
 
 impl Project {
@@ -64,10 +66,7 @@ impl Project {
         path: &Path,
         overlays: &[(PathBuf, String)],
     ) -> Result<Arc<File>, Diagnostic> {
-        let overlay = overlays.iter().find(|(other, _)| {
-            other.file_name() == path.file_name() && locate(other) == locate(path)
-        });
-        if let Some((_, text)) = overlay {
+        if let Some(text) = overlay(path, overlays) {
             return Ok(Arc::new(self.file(path, decode::normalise(text), None)));
         }
         if let Some(file) = self.cache().get(path) {
@@ -76,6 +75,24 @@ impl Project {
         let (text, error) = decode::decode(&decode::read(path)?)?;
         let file = self.file(path, text, error);
         Ok(self.cache().insert(file))
+    }
+
+    /// That of a file, which `survey` works out only once.
+    pub(crate) fn footprint(
+        &self,
+        path: &Path,
+        overlays: &[(PathBuf, String)],
+        survey: impl FnOnce() -> Footprint,
+    ) -> Arc<Footprint> {
+        if overlay(path, overlays).is_some() {
+            return survey().into();
+        }
+        let known = self.cache().footprints.get(path).cloned();
+        known.unwrap_or_else(|| {
+            let footprint = Arc::new(survey());
+            self.cache().footprints.insert(path.into(), footprint.clone());
+            footprint
+        })
     }
 
     fn cache(&self) -> MutexGuard<'_, Cache> {
@@ -120,6 +137,12 @@ impl Cache {
         self.retained.push_back(file.clone());
         file
     }
+}
+
+fn overlay<'o>(path: &Path, overlays: &'o [(PathBuf, String)]) -> Option<&'o str> {
+    let is_it =
+        |other: &Path| other.file_name() == path.file_name() && locate(other) == locate(path);
+    overlays.iter().find(|(other, _)| is_it(other)).map(|(_, text)| text.as_str())
 }
 
 /// Like CPython, this gives the first error alone: later ones mostly follow from it.

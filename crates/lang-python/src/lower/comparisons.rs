@@ -235,6 +235,11 @@ impl Lowerer<'_> {
             }
             tag => !matches!(tag, Some(Tag::Opaque(_) | Tag::Generic)),
         };
+        if let (&Value::Reference(_, x), &Value::Reference(_, y)) = (a, b)
+            && x != y
+        {
+            self.sharing.tell_apart([x, y]);
+        }
         let is_one = match (a, b) {
             (Value::Scalar(Tag::Bool, x), Value::Scalar(Tag::Bool, y)) => {
                 let differs = self.b.not(*x);

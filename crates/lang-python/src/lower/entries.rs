@@ -194,11 +194,13 @@ impl<'c> Lowerer<'c> {
         }
         self.b.span = span;
         let outcome = self.invoke(definition, values).and_then(|result| self.plain(&result, 0));
-        if let Some(name) = self.patched_name() {
+        if let Some(name) = self.patched_name().map(str::to_owned) {
             self.b.at(span).disown(format!("`{name}` may be changed by another module"));
         } else if let Some(name) = self.stale_name() {
             self.b.at(span).disown(format!("`{name}` is changed indirectly during an import"));
         }
+        self.trust_unread_packages();
+        self.trust_separate_arguments();
         Ok(Draft { lower: self, arguments, outcome })
     }
 
@@ -243,6 +245,7 @@ impl<'c> Lowerer<'c> {
         let Definition { path, syntax, access, .. } = definition;
         for (_, value) in &mut values {
             *value = self.construct(value)?;
+            self.watch_argument(value);
         }
         let (name, classes) = path.split_last().expect("a name");
         let callee = match access {

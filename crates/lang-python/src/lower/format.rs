@@ -1,12 +1,16 @@
 //! Turning values into text. The text is seldom known: what matters is whether making it fails.
 
-use floatproof_lang::builder::{Flow, Frontend};
+use floatproof_lang::builder::{Cell, Flow, Frontend, Operand, Term};
+use floatproof_num::{Context, Op};
 use ruff_python_ast::{self as ast, ConversionFlag, FStringPart, InterpolatedStringElement};
 
 use super::{Arguments, Hook, Lowerer, Tag, Value, tag};
 
 const TEXT: Value = Value::Atom(Tag::Text);
 const TRUST: &str = "Printing, logging and warning have no effect, and a message can be written.";
+/// CPython refuses to write an integer with more digits than this, unless it is told otherwise.
+const MAX_DIGITS: i64 = 4_300;
+const SHORT: &str = "No integer that is turned into text has over 4,300 digits.";
 
 /// The letter that ends a format specification, or a space if it has none. `None` unless the
 /// rest is a width and a precision, with an alignment, a sign or commas.
@@ -77,7 +81,39 @@ impl<'c> Lowerer<'c> {
             ) {
                 this.trust_output();
             }
-            Ok(this.text_from(value, "__repr__", None)?.unwrap_or(TEXT))
+            let own = this.text_from(value, "__repr__", None)?;
+            own.map_or_else(|| this.require_short(value, &[]).map(|()| TEXT), Ok)
+        })
+    }
+
+    /// Goes on only if no integer in a value is too long to write. It is `within` some objects.
+    fn require_short(&mut self, value: &Value, within: &[Cell]) -> Flow<()> {
+        self.b.charge(1)?;
+        self.split_do(value, |this, value| match *value {
+            Value::Scalar(Tag::Int, term) => this.require_few_digits(term),
+            Value::Reference(Tag::List | Tag::Dict | Tag::Set | Tag::Instance(_), cell)
+                if !within.contains(&cell) =>
+            {
+                this.require_short(&this.b.load(cell), &[within, &[cell]].concat())
+            }
+            _ => value.parts().iter().try_for_each(|part| this.require_short(part, within)),
+        })
+    }
+
+    /// An input or a loop's counter often has no bound, so these are taken on trust.
+    fn require_few_digits(&mut self, term: Term) -> Flow<()> {
+        if self.b.position(term).is_some() || self.b.follows_a_join(term) {
+            self.trust(SHORT);
+            return Ok(());
+        }
+        // The first test is the one that bounds on floats can decide.
+        let size = self.b.apply(Op::Abs, Context::INTEGER, &[term]);
+        let is_large = self.b.evaluate(Context::INTEGER, size.above(f64::MAX));
+        self.when(is_large, |this| {
+            let [ten, digits] = [10, MAX_DIGITS].map(|it| this.b.integer(it));
+            let limit = this.b.integer_power(ten, digits);
+            let is_short = this.b.evaluate(Context::INTEGER, size.below(limit));
+            this.guard(is_short, |this| this.unmodelled("writing an integer of over 4,300 digits"))
         })
     }
 
@@ -109,7 +145,9 @@ impl<'c> Lowerer<'c> {
                     this.call_with(&tag::native("float"), [value.clone()])?;
                 }
                 Some(' ') if value.tag() == Some(&Tag::Float) => {}
-                Some(' ' | 'd') if is_whole && !text.contains('.') => this.trust_output(),
+                Some(' ' | 'd') if is_whole && !text.contains('.') => {
+                    this.require_short(value, &[])?;
+                }
                 Some(' ' | 's')
                     if tag::is_string(value) && !text.contains(['+', '-', ' ', ',', '0']) => {}
                 _ if tag::is_none(value) => return Err(this.raise("TypeError")),

@@ -16,6 +16,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub(super) use self::rehearsal::Change;
 use super::frames::{Context, Frame, Kind};
 use super::steps::{Action, Outline};
+use super::surroundings::Surroundings;
 use super::workspace::Source;
 use super::{Lowerer, Tag, Value, natives};
 
@@ -33,16 +34,20 @@ pub(super) struct Globals<'c> {
     values: FxHashMap<(usize, &'c str, usize), (Value, bool)>,
     /// The modules whose code has been looked at.
     pub touched: Vec<Rc<Source<'c>>>,
+    /// Between them, they hold each of those and all that was imported with it.
+    pub surroundings: Vec<Rc<Surroundings>>,
     /// The names that have been taken from a module, and whether each was mutable or a class.
+    /// Of a native module, they are whole paths.
     pub taken: FxHashSet<(usize, Rc<str>, Nature)>,
     /// The modules whose `*` is being searched.
     pub searching: Vec<usize>,
 }
 
 impl<'c> Globals<'c> {
-    pub fn new(entry: &Rc<Source<'c>>) -> Self {
+    pub fn new(entry: &Rc<Source<'c>>, surroundings: Rc<Surroundings>) -> Self {
         let (runs, running, definitions, values, taken, searching) = Default::default();
-        Self { runs, running, definitions, values, touched: vec![entry.clone()], taken, searching }
+        let (touched, surroundings) = (vec![entry.clone()], vec![surroundings]);
+        Self { runs, running, definitions, values, touched, surroundings, taken, searching }
     }
 
     pub fn is_importing(&self) -> bool {

@@ -13,7 +13,7 @@ use super::{Lowerer, Tag, Value, natives, tag};
 use crate::project::Origin;
 
 /// Packages that are known by name. What is not modelled of them is too intricate to follow.
-const NATIVE: &str = "annotated_types attr attrs beartype floatproof hypothesis jax jaxtyping \
+pub(super) const NATIVE: &str = "annotated_types attr attrs beartype floatproof hypothesis jax jaxtyping \
     matplotlib mpmath numba numpy pandas pint pydantic pytest scipy sklearn sympy tensorflow torch \
     typing_extensions";
 /// The modules of the standard library that are read like a user's.
@@ -90,7 +90,13 @@ impl<'c> Lowerer<'c> {
             Found::Unit(id) if is_tried && !self.surely_imports(id, &mut Vec::new()) => {
                 Err(self.unknown(format!("it is not known whether `{dotted}` can be imported")))
             }
-            Found::Unit(id) => Ok(Value::Atom(Tag::Module(id))),
+            Found::Unit(id) => {
+                // What the top level of a module imports is in its surroundings already.
+                if !self.globals.is_importing() {
+                    self.touch(id)?;
+                }
+                Ok(Value::Atom(Tag::Module(id)))
+            }
             Found::Native(Origin::Standard) if is_absolute => Ok(natives::module(dotted)),
             Found::Native(Origin::Installed) if is_absolute && is_listed(NATIVE, top(dotted)) => {
                 Ok(natives::module(dotted))
@@ -282,6 +288,10 @@ impl<'c> Lowerer<'c> {
             source.as_ref().filter(|_| self.globals.touched.iter().all(|it| it.id != module))
         {
             self.globals.touched.push(source.clone());
+            let known = &mut self.globals.surroundings;
+            if !known.iter().any(|it| it.modules.contains_key(&source.file.location)) {
+                known.push(self.workspace.surroundings(source.file));
+            }
         }
         Ok(source)
     }
@@ -289,23 +299,8 @@ impl<'c> Lowerer<'c> {
     pub(super) fn note_taken(&mut self, module: usize, name: &str, nature: Nature) {
         self.globals.taken.insert((module, name.into(), nature));
     }
-
-    /// A name that was read from one module, though another that was used may change it.
-    pub(super) fn patched_name(&self) -> Option<Rc<str>> {
-        let is_patched = |(module, name, nature): &&(usize, Rc<str>, Nature)| {
-            self.globals.touched.iter().filter(|other| other.id != *module).any(|other| {
-                let (outline, name) = (&other.outline, &**name);
-                outline.rebinds_abroad.contains(name)
-                    || outline.rebinds_abroad.contains("*")
-                    || *nature != Nature::Constant && outline.changes_abroad.contains(name)
-                    || matches!(nature, Nature::Class | Nature::Mutable)
-                        && outline.passes_abroad.contains(name)
-            })
-        };
-        self.globals.taken.iter().filter(is_patched).map(|(_, name, _)| name.clone()).min()
-    }
 }
 
-fn top(dotted: &str) -> &str {
+pub(super) fn top(dotted: &str) -> &str {
     dotted.split('.').next().unwrap_or_default()
 }

@@ -44,9 +44,7 @@ impl Lowerer<'_> {
                 return Ok(None);
             }
             ("print", _) => self.print(arguments)?,
-            ("warnings.warn", _) if self.globals.touched.iter().all(|it| !it.outline.is_strict) => {
-                self.warn(arguments)?
-            }
+            ("warnings.warn", _) if !self.some_module(|it| it.is_strict) => self.warn(arguments)?,
             ("warnings.catch_warnings", _) if arguments.keyword("action").is_some() => {
                 return Ok(None);
             }

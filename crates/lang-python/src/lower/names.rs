@@ -5,7 +5,7 @@ use ruff_python_ast::{self as ast, CmpOp, Expr, ExprContext, Pattern, Stmt};
 use rustc_hash::FxHashSet;
 
 /// The methods of containers and arrays that change their receiver.
-const MUTATORS: &str = "add append appendleft clear difference_update discard extend extendleft \
+pub(super) const MUTATORS: &str = "add append appendleft clear difference_update discard extend extendleft \
     fill insert intersection_update partition pop popitem popleft put remove resize reverse \
     setdefault sort symmetric_difference_update update";
 

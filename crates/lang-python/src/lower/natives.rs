@@ -122,7 +122,7 @@ impl Lowerer<'_> {
             }
             "__debug__" => Ok(tag::boolean(Term::TRUE)),
             "__name__" => Ok(tag::string(&self.context.frame.source.file.plan.module)),
-            _ if self.globals.touched.iter().any(|it| it.outline.patches_builtin(name)) => {
+            _ if self.some_module(|it| it.builtins.has(name)) => {
                 Err(self.unknown(format!("a module replaces the builtin `{name}`")))
             }
             _ if is_builtin(name) => Ok(tag::native(name)),
@@ -148,13 +148,12 @@ impl Lowerer<'_> {
         is_tried: bool,
     ) -> Flow<Value> {
         let path = format!("{parent}.{name}");
-        self.note_taken(NO_MODULE, name, Nature::Constant);
+        self.note_taken(NO_MODULE, &path, Nature::Constant);
         let exists = has_member(parent, name, self.environment());
         if exists == Some(false) && parent != "typing" {
             return Err(self.raise(missing));
         }
-        let mut outlines = self.globals.touched.iter().map(|it| &it.outline);
-        if parent.starts_with("numpy") && outlines.any(|it| it.is_strict && it.has_seterr) {
+        if parent.starts_with("numpy") && self.some_module(|it| it.is_strict && it.has_seterr) {
             return Err(self.unknown("a module turns NumPy's warnings into exceptions"));
         }
         if let Some(value) = self.native_constant(&path)? {

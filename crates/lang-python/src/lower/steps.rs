@@ -37,6 +37,17 @@ pub(super) struct Step<'c> {
     pub is_wild: bool,
 }
 
+impl Step<'_> {
+    /// A statement that gives no value is there for its effect, whatever it calls.
+    pub fn may_act(&self) -> bool {
+        match self.action {
+            Action::Run(Stmt::Expr(it)) => !it.value.is_literal_expr(),
+            Action::Run(Stmt::With(_) | Stmt::For(_) | Stmt::While(_)) => true,
+            _ => self.has_effect,
+        }
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Outline<'c> {
     pub steps: Vec<Step<'c>>,
@@ -100,11 +111,6 @@ impl<'c> Outline<'c> {
             Action::Run(Stmt::ClassDef(class)) => class.bases().iter().filter_map(chain).any(is_it),
             _ => false,
         })
-    }
-
-    pub fn patches_builtin(&self, name: &str) -> bool {
-        ["builtins", "__builtins__"].iter().any(|it| self.changes_abroad.contains(it))
-            && [name, "*"].iter().any(|it| self.rebinds_abroad.contains(it))
     }
 
     fn flatten(

@@ -13,6 +13,7 @@ use super::functions::Code;
 use super::globals::Change;
 use super::names::Names;
 use super::steps::Outline;
+use super::surroundings::Surroundings;
 use crate::project::{File, Origin, Resolved};
 use crate::{Environment, Project};
 
@@ -103,6 +104,7 @@ pub(super) struct Workspace<'c> {
     pub changes: RefCell<FxHashMap<usize, Rc<[Change]>>>,
     /// What the body of each class binds, by the address of its syntax.
     classes: RefCell<FxHashMap<usize, Rc<Names<'c>>>>,
+    surroundings: RefCell<FxHashMap<&'c Path, Rc<Surroundings>>>,
     units: RefCell<Vec<Rc<Unit<'c>>>>,
     found: RefCell<FxHashMap<(Option<&'c Path>, String), Found>>,
     library: OnceCell<Rc<Source<'c>>>,
@@ -127,6 +129,7 @@ impl<'c> Workspace<'c> {
             code_at: RefCell::default(),
             changes: RefCell::default(),
             classes: RefCell::default(),
+            surroundings: RefCell::default(),
             units: RefCell::default(),
             found: RefCell::default(),
             library: OnceCell::new(),
@@ -147,11 +150,15 @@ impl<'c> Workspace<'c> {
     }
 
     fn adopt(&self, file: &'c File, base: Option<u32>) -> Rc<Source<'c>> {
-        let address = Address { importer: file, level: 1, dotted: String::new() };
-        let id = self.add(address, Some(file.location.clone()));
+        let id = self.add_file(file);
         let source = Rc::new(Source { id, file, base, outline: Outline::new(&file.body) });
         self.unit(id).source.get_or_init(|| Ok(source.clone()));
         source
+    }
+
+    fn add_file(&self, file: &'c File) -> usize {
+        let address = Address { importer: file, level: 1, dotted: String::new() };
+        self.add(address, Some(file.location.clone()))
     }
 
     fn add(&self, address: Address<'c>, path: Option<PathBuf>) -> usize {
@@ -207,6 +214,22 @@ impl<'c> Workspace<'c> {
         let unit = self.unit(id);
         let read = |path| unit.source.get_or_init(|| self.read(id, path)).clone();
         unit.path.as_deref().map(read).transpose()
+    }
+
+    /// The code of a module that no import has led to yet.
+    pub fn source_at(&self, path: &Path) -> Option<Rc<Source<'c>>> {
+        let known = self.units.borrow().iter().position(|it| it.path.as_deref() == Some(path));
+        let add = || {
+            let file = shelve(&self.files, self.project.parse(path, self.request.overlays).ok()?);
+            Some(self.add_file(file))
+        };
+        self.source(known.or_else(add)?).ok()?
+    }
+
+    pub fn surroundings(&self, file: &'c File) -> Rc<Surroundings> {
+        let mut known = self.surroundings.borrow_mut();
+        let find = || Surroundings::new(self, &file.location).into();
+        known.entry(&file.location).or_insert_with(find).clone()
     }
 
     fn read(&self, id: usize, path: &Path) -> Result<Rc<Source<'c>>, String> {

@@ -77,7 +77,11 @@ impl Project {
         if level == 0 {
             return self.absolute(&importer.plan.roots, dotted);
         }
-        let Some(folder) = importer.location.ancestors().nth(level as usize) else {
+        self.resolve_relative(&importer.location, level, dotted)
+    }
+
+    pub(crate) fn resolve_relative(&self, importer: &Path, level: u32, dotted: &str) -> Resolved {
+        let Some(folder) = importer.ancestors().nth(level as usize) else {
             return Resolved::Missing;
         };
         let origin = self.origin(folder);

@@ -14,6 +14,8 @@ pub(super) struct Globals {
     /// The innermost definition that is being lowered.
     current: Option<Definition>,
     are_sealed: bool,
+    /// The cells that are watched, and whether any path has stored to each.
+    watched: FxHashMap<Cell, bool>,
 }
 
 #[derive(Clone, Copy)]
@@ -65,7 +67,17 @@ impl<T: Tag> Builder<'_, T> {
         self.globals.changes.iter().copied()
     }
 
+    pub fn watch(&mut self, cell: Cell) {
+        self.globals.watched.insert(cell, false);
+    }
+
+    /// Whether any path has stored to a cell since [`Self::watch`].
+    pub fn was_changed(&self, cell: Cell) -> bool {
+        self.globals.watched.get(&cell) == Some(&true)
+    }
+
     pub(super) fn note_store(&mut self, cell: Cell) {
+        self.globals.watched.entry(cell).and_modify(|is_changed| *is_changed = true);
         match (self.globals.makers.get(&cell), &mut self.globals.current) {
             (Some(&maker), Some(current)) if maker != current.id => {
                 current.has_changed_another = true;

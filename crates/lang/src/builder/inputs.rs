@@ -27,14 +27,22 @@ impl<T: Tag> Builder<'_, T> {
 
     /// The parameters that a term is computed from, as far as no paths have joined between.
     pub fn inputs_of(&self, term: Term) -> Vec<Term> {
-        let (mut inputs, mut pending, mut seen) = (Vec::new(), vec![term], FxHashSet::default());
-        while let Some(term) = pending.pop() {
-            if seen.insert(term) {
-                inputs.extend(self.position(term).map(|_| term));
-                pending.extend(&self.terms[term].operands);
-            }
-        }
-        inputs
+        self.origins(term).filter(|&it| self.position(it).is_some()).collect()
+    }
+
+    /// Whether a term is computed from one that is set where paths join or a loop goes round.
+    pub fn follows_a_join(&self, term: Term) -> bool {
+        self.origins(term).any(|it| matches!(self.terms[it].operation, Operation::Copied))
+    }
+
+    /// A term, and all that it is computed from.
+    fn origins(&self, term: Term) -> impl Iterator<Item = Term> {
+        let (mut pending, mut seen) = (vec![term], FxHashSet::default());
+        std::iter::from_fn(move || {
+            let term = std::iter::from_fn(|| pending.pop()).find(|&it| seen.insert(it))?;
+            pending.extend(&self.terms[term].operands);
+            Some(term)
+        })
     }
 
     /// Covers only the inputs that meet a condition, such as the range of their type. It belongs

@@ -12,7 +12,7 @@ use super::Nature;
 use crate::lower::Lowerer;
 use crate::lower::guesses::Guesses;
 use crate::lower::inputs::Sizes;
-use crate::lower::steps::{Action, Step};
+use crate::lower::steps::Action;
 use crate::lower::workspace::Source;
 
 /// So that one long statement neither slows every function nor hides the statements after it.
@@ -25,15 +25,6 @@ pub(in crate::lower) struct Change {
     maker: (usize, usize),
 }
 
-/// A statement that gives no value is there for its effect, whatever it calls.
-fn may_act(step: &Step<'_>) -> bool {
-    match step.action {
-        Action::Run(Stmt::Expr(it)) => !it.value.is_literal_expr(),
-        Action::Run(Stmt::With(_) | Stmt::For(_) | Stmt::While(_)) => true,
-        _ => step.has_effect,
-    }
-}
-
 impl<'c> Lowerer<'c> {
     /// A global that was used, though a step that did not run changes it.
     pub(in crate::lower) fn stale_name(&self) -> Option<&'c str> {
@@ -41,7 +32,7 @@ impl<'c> Lowerer<'c> {
         if !self.globals.taken.iter().any(|(_, _, nature)| can_change(nature)) {
             return None;
         }
-        self.globals.touched.iter().find_map(|source| {
+        self.globals.touched.iter().chain(&self.bystanders()).find_map(|source| {
             self.changes_by(source).iter().filter_map(|change| self.missed(source, change)).min()
         })
     }
@@ -69,7 +60,8 @@ impl<'c> Lowerer<'c> {
     fn rehearse(&self, source: &Rc<Source<'c>>) -> Rc<[Change]> {
         let guesses = Guesses::new(Default::default());
         let mut lower = Self::new(source, &self.workspace, "", guesses, Sizes::new(0));
-        for (position, _) in source.outline.steps.iter().enumerate().filter(|(_, it)| may_act(it)) {
+        for (position, _) in source.outline.steps.iter().enumerate().filter(|(_, it)| it.may_act())
+        {
             lower.b.ration(WORK_PER_STEP);
             drop(lower.run_if_reached(source, position));
         }

@@ -26,8 +26,7 @@ pub(super) type Modes = [Option<Mode>; 4];
 
 /// Whether a warning may be an exception, by the user's setting or by a module's filter.
 pub(super) fn warnings_fail(lower: &Lowerer<'_>) -> bool {
-    lower.environment().warnings_are_errors
-        || lower.globals.touched.iter().any(|it| it.outline.is_strict)
+    lower.environment().warnings_are_errors || lower.some_module(|it| it.is_strict)
 }
 
 /// For each [`Error`], whether it may end the run.
