@@ -39,6 +39,8 @@ struct Lowerer<'c> {
     widened: FxHashMap<Term, Widened>,
     /// The variables whose block has ended.
     expired: FxHashSet<Cell>,
+    /// The variables that were defined `const`.
+    constants: FxHashSet<Cell>,
     arguments: Vec<Argument>,
     /// Each use of a cell so far, and whether it wrote.
     accesses: Vec<(Cell, bool)>,
@@ -64,6 +66,8 @@ struct Frame<'f> {
     name: &'f str,
     variables: &'f [Variable],
     cells: Vec<Option<Cell>>,
+    /// The compound literals of the blocks in progress.
+    literals: Vec<Cell>,
     labels: Vec<(&'f str, Target)>,
     end: Option<Target>,
     on_break: Option<Target>,
@@ -74,9 +78,9 @@ struct Frame<'f> {
 
 impl<'f> Frame<'f> {
     fn new(unit: &'f Arc<Unit>, name: &'f str, variables: &'f [Variable]) -> Self {
-        let (labels, end, on_break, on_continue) = Default::default();
+        let (literals, labels, end, on_break, on_continue) = Default::default();
         let (cells, current) = (vec![None; variables.len()], Value::Unset);
-        Self { unit, name, variables, cells, labels, end, on_break, on_continue, current }
+        Self { unit, name, variables, cells, literals, labels, end, on_break, on_continue, current }
     }
 }
 

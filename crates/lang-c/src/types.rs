@@ -13,6 +13,7 @@ pub struct Type {
     pub kind: Kind,
     pub is_const: bool,
     pub is_volatile: bool,
+    pub is_restrict: bool,
     /// Whether an attribute may have changed its alignment.
     pub is_realigned: bool,
     /// The values of an enumeration.
@@ -98,7 +99,8 @@ impl Record {
 
 impl From<Kind> for Type {
     fn from(kind: Kind) -> Self {
-        Self { kind, is_const: false, is_volatile: false, is_realigned: false, enumerators: None }
+        let (is_const, is_volatile, is_restrict, is_realigned) = Default::default();
+        Self { kind, is_const, is_volatile, is_restrict, is_realigned, enumerators: None }
     }
 }
 

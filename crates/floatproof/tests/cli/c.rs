@@ -28,7 +28,7 @@ fn named(run: &Run, count: usize, verdict: &str) -> Vec<String> {
 #[test]
 fn proves_what_holds() {
     let run = prove(include_str!("c/holds.c"), "");
-    assert_eq!(named(&run, 7, "proved"), run.each("function"));
+    assert_eq!(named(&run, 8, "proved"), run.each("function"));
 }
 
 #[test]
@@ -40,7 +40,7 @@ fn refutes_and_replays_what_fails_even_under_ndebug() {
 
 #[test]
 fn proves_nothing_that_c_leaves_in_doubt() {
-    assert_eq!(named(&prove(include_str!("c/doubtful.c"), "--no-replay"), 16, "proved"), [""; 0]);
+    assert_eq!(named(&prove(include_str!("c/doubtful.c"), "--no-replay"), 26, "proved"), [""; 0]);
 }
 
 #[test]

@@ -85,12 +85,14 @@ impl Lowerer<'_> {
             return self.unmodelled("a call whose arguments are not those of the definition");
         }
         let mut frame = Frame::new(unit, unit.output.text(function.name), &body.variables);
-        self.call(std::ptr::from_ref(function).addr(), arguments, |this, end| {
+        let start = self.accesses.len();
+        let result = self.call(std::ptr::from_ref(function).addr(), arguments, |this, end| {
             for (cell, argument) in frame.cells.iter_mut().zip(arguments) {
                 *cell = Some(this.b.local(argument.clone()));
             }
             frame.end = Some(end);
             this.block(&mut frame, &body.block)
-        })
+        })?;
+        self.heed_restrict(parameters, arguments, start).map(|()| result)
     }
 }

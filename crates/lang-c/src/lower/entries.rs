@@ -102,7 +102,7 @@ impl Job<'_> {
 
     fn instance(&self, entry: &mut Entry, module: &mut Module, length: usize) -> Notes {
         let Self { project, unit, function, request } = *self;
-        let (outside, widened, expired, arguments, accesses, notes) = Default::default();
+        let (outside, widened, expired, constants, arguments, accesses, notes) = Default::default();
         let (b, sources) = (Builder::new(request.cancel), &mut module.sources);
         let mut lowerer = Lowerer {
             b,
@@ -112,6 +112,7 @@ impl Job<'_> {
             outside,
             widened,
             expired,
+            constants,
             arguments,
             accesses,
             loops: 0,

@@ -5,6 +5,7 @@ use floatproof_num::{Context, Op};
 use rustc_hash::FxHashMap;
 
 use super::arithmetic::TEXT;
+use super::pointers::Pointer;
 use super::tag::{Beyond, Callee, Extent, Tag, Value, context, truth, typed};
 use super::{Frame, Lowerer};
 use crate::syntax::{Expr, ExprKind};
@@ -61,13 +62,11 @@ impl Lowerer<'_> {
                 self.term(value).map(|term| typed(ty, self.b.complement(term, integer)))
             }
             (ExprKind::Binary(operator), [a, b]) => self.operate(*operator, [a, b], ty, target),
-            (ExprKind::Offset { is_forward }, [pointer, count]) => {
-                let (op, count) = (if *is_forward { Op::Add } else { Op::Sub }, self.term(count)?);
-                self.split(pointer, |this, value| match value.tag() {
-                    Some(Tag::Address) => Ok(value.clone()),
-                    _ => this
-                        .pointer(value, ty.pointee())
-                        .map(|it| this.moved(it, op, count).value()),
+            (ExprKind::Offset { .. }, _) => {
+                let moved = self.offset(expr, operands)?;
+                self.split(&moved, |this, value| {
+                    Pointer::of(value).map_or(Ok(()), |it| this.require_in_reach(&it))?;
+                    Ok(value.clone())
                 })
             }
             (ExprKind::Distance, [a, b]) => {
@@ -84,6 +83,25 @@ impl Lowerer<'_> {
             }
             _ => self.unmodelled("this expression"),
         }
+    }
+
+    /// The operand of `*`. Its bounds are left to the access, for which a bad one is a failure.
+    pub(super) fn followed<'f>(&mut self, frame: &mut Frame<'f>, expr: &'f Expr) -> Flow<Value> {
+        match expr.kind {
+            ExprKind::Offset { .. } => {
+                self.operands(frame, expr).and_then(|operands| self.offset(expr, &operands))
+            }
+            _ => self.expr(frame, expr),
+        }
+    }
+
+    fn offset(&mut self, expr: &Expr, operands: &[Value]) -> Flow<Value> {
+        let is_forward = matches!(expr.kind, ExprKind::Offset { is_forward: true });
+        let (op, count) = (if is_forward { Op::Add } else { Op::Sub }, self.term(&operands[1])?);
+        self.split(&operands[0], |this, value| match value.tag() {
+            Some(Tag::Address) => Ok(value.clone()),
+            _ => this.pointer(value, expr.ty.pointee()).map(|it| this.moved(it, op, count).value()),
+        })
     }
 
     /// A constant of any of C's integer types.

@@ -105,6 +105,7 @@ impl Lowerer<'_> {
         let cell = cell?;
         self.b.at(span);
         self.outside.cells.insert(identity, Some(cell));
+        self.constants.extend(ty.is_const.then_some(cell));
         self.outside.expose(cell, !ty.is_const);
         Ok(cell)
     }

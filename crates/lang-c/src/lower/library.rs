@@ -90,7 +90,10 @@ impl Lowerer<'_> {
             }
             ("unreachable", _) => Err(self.undefined("code that is marked unreachable is reached")),
             ("expect", [value, _]) => self.convert(value, [types[0], &call.ty], target),
-            _ if PRINTING.contains(&name) => Ok(Value::Atom(Tag::Opaque("what printing returns"))),
+            _ if PRINTING.contains(&name) => {
+                self.trust("printing has no effect, and each format suits its arguments");
+                Ok(Value::Atom(Tag::Opaque("what printing returns")))
+            }
             ("__errno_location" | "__errno" | "__error", []) => {
                 let (cell, pointee) = (self.b.allocate(Value::Unset), target.int.into());
                 Ok(self.pointer_to(
@@ -98,7 +101,10 @@ impl Lowerer<'_> {
                     Extent { pointee, length: None, beyond: Beyond::Neighbour },
                 ))
             }
-            ("memcpy" | "memmove", [to, from, size]) => self.copy(to, Some(from), size, target),
+            ("memcpy", [to, from, size]) => self
+                .require_no_overlap([to, from], size, target)
+                .and_then(|()| self.copy(to, Some(from), size, target)),
+            ("memmove", [to, from, size]) => self.copy(to, Some(from), size, target),
             ("memset", [to, byte, size])
                 if byte.term().and_then(|it| self.b.known_integer(it)) == Some(0) =>
             {

@@ -35,7 +35,7 @@ impl<'c> Lowerer<'c> {
             }
             ExprKind::Compound(initializer) => {
                 let value = self.initial(frame, &expr.ty, Some(initializer))?;
-                self.b.allocate(value)
+                *frame.literals.push_mut(self.b.allocate(value))
             }
             _ => self.expr(frame, expr).map(|value| self.b.local(value))?,
         };
@@ -51,7 +51,7 @@ impl<'c> Lowerer<'c> {
         let operand = &expr.operands[0];
         let is_subscript = matches!(operand.kind, ExprKind::Offset { .. })
             && matches!(operand.operands[0].kind, ExprKind::Decay);
-        let value = self.expr(frame, operand)?;
+        let value = self.followed(frame, operand)?;
         self.split(&value, |this, value| {
             this.at(frame.unit, expr.extent);
             if value.tag() == Some(&Tag::Address) {
@@ -93,6 +93,9 @@ impl<'c> Lowerer<'c> {
 
     pub(super) fn write(&mut self, place: Option<&Place>, ty: &Type, value: &Value) -> Flow<()> {
         match place {
+            Some(place) if self.constants.contains(&place.cell) => {
+                Err(self.b.unknown("a `const` object is changed, which C leaves undefined"))
+            }
             Some(place) => {
                 self.accesses.push((place.cell, true));
                 self.b.write(place, value)

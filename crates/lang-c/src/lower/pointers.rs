@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use floatproof_lang::builder::Frontend;
-use floatproof_lang::builder::{Flow, Operand, Place, Term};
+use floatproof_lang::builder::{Expression, Flow, Left, Operand, Place, Term};
 use floatproof_num::{Comparison, Context, Op};
 
 use super::Lowerer;
@@ -69,15 +69,75 @@ impl Lowerer<'_> {
             self.b.evaluate(Context::INTEGER, offset.at_least(0.0) & offset.below(length));
         self.guard(is_within, |this| match extent.beyond {
             Beyond::Undefined => this.undefined("an index is out of bounds"),
-            Beyond::Neighbour => {
-                this.b.unknown("a pointer leaves its object, which is not modelled")
-            }
-            Beyond::Guess => {
-                this.notes.has_overrun = true;
-                this.b.unknown("the length of what a parameter points to is not known")
-            }
+            beyond => this.strayed(beyond),
         })?;
         Ok(if extent.length.is_some() { base.part(offset) } else { base })
+    }
+
+    /// A pointer may go just past the end of its array, and no further. To move it on is undefined,
+    /// but no run shows that, so it is unknown and no failure.
+    pub(super) fn require_in_reach(
+        &mut self,
+        Pointer { offset, extent, .. }: &Pointer,
+    ) -> Flow<()> {
+        let length = extent.length.unwrap_or(1) as f64;
+        let is_within =
+            self.b.evaluate(Context::INTEGER, offset.at_least(0.0) & offset.at_most(length));
+        self.guard(is_within, |this| this.strayed(extent.beyond))
+    }
+
+    fn strayed(&mut self, beyond: Beyond) -> Left {
+        self.notes.has_overrun |= beyond == Beyond::Guess;
+        self.b.unknown(match beyond {
+            Beyond::Undefined => "a pointer is moved out of its array, which C leaves undefined",
+            Beyond::Neighbour => "a pointer leaves its object, which is not modelled",
+            Beyond::Guess => "the length of what a parameter points to is not known",
+        })
+    }
+
+    /// Goes on only where two runs of objects, each of so many from a pointer on, share no byte.
+    ///
+    /// Parts of one variable overlap only if their positions meet at each level that both have.
+    /// The members of a union do overlap, but just one of them holds a value.
+    pub(super) fn require_apart(&mut self, runs: [(&Pointer, usize); 2], reason: &str) -> Flow<()> {
+        if runs[0].0.base.cell != runs[1].0.base.cell {
+            return Ok(());
+        }
+        let [a, b] = runs.map(|(Pointer { base, offset, extent }, count)| {
+            let last = extent.length.map(|_| (*offset, count as f64));
+            base.path.iter().map(|&position| (position, 1.0)).chain(last)
+        });
+        let apart = a.zip(b).map(|((x, m), (y, n))| (x + m).at_most(y) | (y + n).at_most(x));
+        let are_apart = self.b.evaluate(Context::INTEGER, Expression::any(apart));
+        self.guard(are_apart, |this| this.b.unknown(reason))
+    }
+
+    /// What a call changes through a `restrict` parameter, it must reach through no other. Each is
+    /// taken to reach to the end of its array. The accesses of the call are those from `start` on.
+    pub(super) fn heed_restrict(
+        &mut self,
+        types: &[Type],
+        arguments: &[Value],
+        start: usize,
+    ) -> Flow<()> {
+        if !types.iter().any(|ty| ty.is_restrict) {
+            return Ok(());
+        }
+        let mut all = Vec::new();
+        for (at, argument) in arguments.iter().enumerate() {
+            let pointers =
+                self.b.alternatives(argument).into_iter().filter_map(|it| Pointer::of(&it));
+            let is_written = |it: &Pointer| self.accesses[start..].contains(&(it.base.cell, true));
+            all.extend(pointers.filter(is_written).map(|pointer| (at, pointer)));
+        }
+        let can_write = |at: usize| types[at].adjusted().pointee().is_none_or(|it| !it.is_const);
+        for (i, a) in all.iter().filter(|(at, _)| types[*at].is_restrict) {
+            for (_, b) in all.iter().filter(|(j, _)| j != i && (can_write(*i) || can_write(*j))) {
+                let runs = [a, b].map(|it| (it, it.extent.length.unwrap_or(1)));
+                self.require_apart(runs, "a `restrict` parameter may overlap another")?;
+            }
+        }
+        Ok(())
     }
 
     pub(super) fn moved(&mut self, mut pointer: Pointer, op: Op, count: Term) -> Pointer {

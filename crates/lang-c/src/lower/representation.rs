@@ -8,6 +8,7 @@ use floatproof_num::Op;
 use rustc_hash::FxHashMap;
 
 use super::Lowerer;
+use super::pointers::Pointer;
 use super::tag::{Tag, Value, context, typed};
 use crate::target::Target;
 use crate::types::{Kind, Type};
@@ -142,20 +143,43 @@ impl Lowerer<'_> {
         size: &Value,
         target: &Target,
     ) -> Flow<Vec<(usize, Place, Type)>> {
-        let (pointer, size) = (self.pointer(start, None)?, self.term(size)?);
+        let (pointer, count, each) = self.run_at(start, size, target)?;
         let ty = pointer.extent.pointee.clone();
-        let sizes = self.b.known_integer(size).map(|size| size as usize).zip(ty.size(target));
-        let Some((size, each)) = sizes.filter(|(size, each)| size.checked_rem(*each) == Some(0))
-        else {
-            return self
-                .unmodelled("a copy of part of an object, or of a size that is not constant");
-        };
         let object = |position: usize| {
             self.b.charge(1)?;
             let count = self.b.integer(position as i64);
             let moved = self.moved(pointer.clone(), Op::Add, count);
             Ok((position * each, self.target(moved)?, ty.clone()))
         };
-        (0..size / each).map(object).collect()
+        (0..count).map(object).collect()
+    }
+
+    /// A pointer, with the number and the size of the objects in so many bytes from it on.
+    fn run_at(
+        &mut self,
+        start: &Value,
+        size: &Value,
+        target: &Target,
+    ) -> Flow<(Pointer, usize, usize)> {
+        let (pointer, size) = (self.pointer(start, None)?, self.term(size)?);
+        let each = pointer.extent.pointee.size(target);
+        match self.b.known_integer(size).map(|size| size as usize).zip(each) {
+            Some((size, each)) if size.checked_rem(each) == Some(0) => {
+                Ok((pointer, size / each, each))
+            }
+            _ => self.unmodelled("a copy of part of an object, or of a size that is not constant"),
+        }
+    }
+
+    /// A compiler may inline `memcpy`, where no sanitiser sees an overlap, so that is no failure.
+    pub(super) fn require_no_overlap(
+        &mut self,
+        [to, from]: [&Value; 2],
+        size: &Value,
+        target: &Target,
+    ) -> Flow<()> {
+        let (to, from) = (self.run_at(to, size, target)?, self.run_at(from, size, target)?);
+        let reason = "the operands of `memcpy` overlap, which C leaves undefined";
+        self.require_apart([(&to.0, to.1), (&from.0, from.1)], reason)
     }
 }

@@ -17,11 +17,14 @@ impl Lowerer<'_> {
                 && !variable.is_static
             {
                 let blank = self.filled(&variable.ty, false)?;
-                frame.cells[position] = Some(*own.push_mut(self.b.local(blank)));
+                let cell = *own.push_mut(self.b.local(blank));
+                self.constants.extend(variable.ty.is_const.then_some(cell));
+                frame.cells[position] = Some(cell);
             }
         }
+        let outer_literals = frame.literals.len();
         let outcome = self.sequence(frame, &block.statements);
-        self.expired.extend(own);
+        self.expired.extend(own.into_iter().chain(frame.literals.drain(outer_literals..)));
         outcome
     }
 

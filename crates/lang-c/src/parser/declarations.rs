@@ -38,8 +38,10 @@ impl Parser<'_> {
     fn derive(&mut self, declarator: &mut Declarator) -> Parsed<()> {
         self.attributes();
         if self.eat("*") {
-            let (is_const, is_volatile) = self.qualifiers();
+            let (start, (is_const, is_volatile)) = (self.at, self.qualifiers());
             declarator.ty = declarator.ty.clone().pointer().qualified(is_const, is_volatile);
+            declarator.ty.is_restrict =
+                (start..self.at).any(|it| self.output.text(it).trim_matches('_') == "restrict");
             return self.nested(|this| this.derive(declarator));
         }
         let is_group = self.peek() == "(" && self.output.text(self.at + 1) != ")";

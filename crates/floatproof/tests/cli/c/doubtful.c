@@ -15,6 +15,7 @@ static int counter;
 
 static int bump(void) { counter = 10; return 1; }
 static float *dangling(void) { float local = 1; return &local; }
+static void add_twice(float *restrict to, const float *restrict x) { *to += *x; *to += *x; }
 float fallback(void) __attribute__((weak));
 float fallback(void) { return 1; }
 
@@ -34,3 +35,16 @@ void prop_string(void) { char text[2] = ""; assert(text[0]); }
 void prop_length(void) { int n = 1; float xs[n++]; assert(n == 1); }
 void prop_bytes(void) { union { float f; char c[4]; } u = {1}; u.c[3] = 0; assert(u.f == 1); }
 void prop_backward(void) { int i = 0; again: if (++i < 3) goto again; assert(i == 1); }
+void prop_moved_far(int n) { float v[4] = {0}, *p = v + n; assert(p - v == n); }
+void prop_moved_back(void) { float v[4] = {0}, *p = v; p--; assert(p + 1 == v); }
+void prop_far_address(void) { float v[4] = {0}; assert(&v[5] - v == 5); }
+void prop_past_a_scalar(float x) { assert(&x + 2 != &x); }
+void prop_overlap(void) { float v[4] = {0, 1, 2, 3}; memcpy(v + 1, v, 12); assert(v[3] == 2); }
+void prop_overlap_rows(int i) {
+    float m[2][2] = {{0}};
+    if (i == 0 || i == 1) { memcpy(m[i], &m[1][1], 4); memcpy(m[i], m[1], 8); assert(m[0][0] == 0); }
+}
+void prop_restrict(void) { float x = 1; add_twice(&x, &x); assert(x == 4); }
+void prop_expired_literal(void) { float *p; { p = (float[]){1, 2}; } assert(p[0] == 1); }
+void prop_constant(void) { static const float k = 1; *(float *)&k = 2; assert(k == 2); }
+void prop_local_constant(void) { const float k = 1; *(float *)&k = 2; assert(k == 2); }

@@ -27,3 +27,15 @@ void prop_switch(int which)
     assert(total == (which == 1 ? 3 : 2));
 end:;
 }
+
+static void add_to(float *restrict to, const float *restrict x) { *to += *x; }
+
+void prop_pointers_at_the_edges(int n) {
+    float v[4] = {1, 2, 3, 4}, m[2][2] = {{1, 2}, {3, 4}};
+    if (n < 0 || n > 4) return;
+    memcpy(v + 2, v, 2 * sizeof(float));
+    memmove(v + 1, v, 3 * sizeof(float));
+    memcpy(m[0], m[1], sizeof m[0]);
+    add_to(m[0], m[1]);
+    assert(v + n <= &v[4] && v[3] == 1 && m[0][0] == 6);
+}
