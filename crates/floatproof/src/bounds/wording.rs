@@ -33,7 +33,8 @@ pub fn describe(unit: &Unit, id: FunctionId, bounds: Bounds, blank: Bound) -> Bo
         is_vacuous: bounds.is_vacuous,
         is_unchecked: bounds.obstacle.is_some(),
         timed_out: bounds.timed_out,
-        plot: bounds.absolute.found.map_or(Plot::None, |worst| Plot::Through(id, worst.inputs)),
+        plot: (bounds.absolute.found.or(bounds.high.found))
+            .map_or(Plot::None, |seen| Plot::Through(id, seen.inputs)),
         lengths: bounds.lengths,
         assumptions: bounds.assumptions,
         explanation: bounds.explanation,

@@ -20,8 +20,9 @@ const DIGITS: usize = 3;
 
 const MEASURES: [&str; 2] = ["absolute error", "relative error"];
 const RELATIVE: usize = 1;
+const TOO_FEW: &str = "too few exact results could be had within the limit on work";
 
-/// Runs at which the error is known. The first is the specimen's own.
+/// Runs at which the error is known. If it is known at the specimen's own, that is the first.
 struct Cloud {
     /// The inputs that move.
     scales: Vec<(usize, Scale)>,
@@ -39,15 +40,18 @@ pub fn of_bounds(
         ["Absolute error", "Relative error"].into_iter().enumerate().map(|(measure, title)| {
             let mut view = cloud.view(probe, title, measure);
             let bound = certified[measure].filter(|bound| bound.is_finite());
+            let errors = cloud.samples.iter().map(|(_, errors)| errors[measure]).enumerate();
+            view["mark"] = json!(errors.max_by(|a, b| a.1.total_cmp(&b.1)).map(|(at, _)| at));
             view["bound"] = json!(bound.map(|bound| numeral::directed(bound, DIGITS, true)));
             view
         });
     let views: Value = views.collect();
-    Ok(json!({"kind": "error", "views": views, "mark": "the worst absolute error that was found"}))
+    Ok(json!({"kind": "error", "views": views, "mark": "the worst of them"}))
 }
 
 /// The relative error across the domain, and in a slice through the finding's input.
 pub fn of_finding(probe: &mut Probe<'_>) -> Result<Value, &'static str> {
+    let own = errors(probe, &[]).ok_or(TOO_FEW)?[RELATIVE];
     let whole = Cloud::of_domain(probe, WORK / 2)?;
     let at =
         (0..probe.inputs.len().min(MOST_AXES)).min_by_key(|&at| least_error(probe, at).to_bits());
@@ -55,7 +59,7 @@ pub fn of_finding(probe: &mut Probe<'_>) -> Result<Value, &'static str> {
     let input = probe.inputs[at].clone();
     let nearby =
         [0.95, 1.05].map(|factor| errors(probe, &[(at, input.axis.snap(factor * input.start))]));
-    let own = whole.samples[0].1[RELATIVE];
+
     let is_peak = nearby.iter().flatten().any(|errors| errors[RELATIVE] < own / 1e3);
     let scale = Scale::whole(&input).focused(&input, is_peak);
     let slice = Cloud::new(probe, vec![(at, scale)], Vec::new(), WORK);
@@ -101,8 +105,7 @@ impl Cloud {
             Some((point, errors(probe, &moves)?))
         };
         let own = measure(probe, scales.iter().map(|(at, _)| inputs[*at].start).collect());
-        let mut samples =
-            vec![own.ok_or("its exact result is not known, or not within the limit on work")?];
+        let mut samples = Vec::from_iter(own);
         let draw =
             |_| scales.iter().map(|(at, it)| inputs[*at].axis.snap(it.value(rng.unit()))).collect();
         let is_shown = |point: &Vec<f64>| {
@@ -115,9 +118,7 @@ impl Cloud {
             samples.extend(measure(probe, point));
         }
         match samples.len() {
-            ..LEAST_POINTS => {
-                Err("too few covered inputs could be run exactly within the limit on work")
-            }
+            ..LEAST_POINTS => Err(TOO_FEW),
             _ => Ok(Self { scales, samples }),
         }
     }
@@ -134,6 +135,7 @@ impl Cloud {
         json!({
             "title": title,
             "measure": MEASURES[measure],
+            "mark": 0,
             "axes": axes.collect::<Value>(),
             "errors": errors.collect::<Value>(),
         })

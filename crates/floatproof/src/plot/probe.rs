@@ -33,7 +33,9 @@ pub struct Input {
     pub axis: Axis,
     /// Its value in the specimen.
     pub start: f64,
-    pub context: Context,
+    /// The same with all of its bits, which binary64 may not hold.
+    own: Value,
+    context: Context,
     parameter: usize,
     element: usize,
 }
@@ -81,7 +83,15 @@ impl Specimen {
         let (start, [low, high]) = (value.scalars()[element].as_number()?.to_f64(), axis.ends());
         (self.numbers.contains(&parameter) && low < high && start.is_finite()).then(|| {
             let name = declared.name.clone() + &subscripts(value.shape(), element);
-            Input { name, axis, start, context, parameter, element }
+            Input {
+                name,
+                axis,
+                start,
+                own: value.scalars()[element].clone(),
+                context,
+                parameter,
+                element,
+            }
         })
     }
 }
@@ -110,6 +120,7 @@ impl Input {
     /// A real input is a decimal, as a user would type it, so that rounding it makes an error too.
     fn value(&self, x: f64) -> Value {
         match self.context.precision {
+            _ if x.to_bits() == self.start.to_bits() => self.own.clone(),
             Precision::Float(_) => x.into(),
             Precision::Integer => (x + 0.0).into(),
             Precision::Real => {
@@ -144,15 +155,13 @@ impl<'s> Probe<'s> {
         self.interpreter.work() + self.overhead
     }
 
-    /// The specimen's arguments after these moves. One that stays keeps all of its bits.
+    /// The specimen's arguments after these moves.
     pub fn arguments(&mut self, moves: &Moves) -> Vec<Value> {
         let mut scalars: Vec<_> =
             self.specimen.arguments.iter().map(|it| it.scalars().to_vec()).collect();
         self.overhead += 50 + 20 * scalars.iter().map(Vec::len).sum::<usize>() as u64;
         for (input, x) in moves.iter().map(|&(at, x)| (&self.inputs[at], x)) {
-            if x.to_bits() != input.start.to_bits() {
-                scalars[input.parameter][input.element] = input.value(x);
-            }
+            scalars[input.parameter][input.element] = input.value(x);
         }
         let whole = |(old, mut scalars): (&Value, Vec<Value>)| match old {
             Value::Tensor(_) => Tensor::new(old.shape().to_vec(), scalars).into(),

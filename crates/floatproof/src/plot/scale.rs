@@ -32,7 +32,7 @@ impl Scale {
         let [low, high] = input.axis.ends().map(cut);
         let (least, most) = (0f64.clamp(low, high).abs(), low.abs().max(high.abs()));
         let knee = match least > 1.0 / UNBOUNDED {
-            true => (most / least >= 1e4).then_some(least / 1e3),
+            true => (most / least >= 1e4).then_some(least.min(UNBOUNDED) / 1e3),
             false => (most >= REACH).then_some(if input.is_integer() { 1.0 } else { 0.1 }),
         };
         let whole =

@@ -77,7 +77,8 @@ fn errors_are_measured_and_lie_under_the_bound() {
         errors.iter().all(|&error| error == 0.0 || (error / third - 1.0).abs() < 0.01),
         "{view}"
     );
-    assert!(errors.contains(&0.0) && errors[0] > 0.0 && errors[0] <= bound);
+    let worst = errors[view["mark"].as_u64().unwrap() as usize];
+    assert!(errors.contains(&0.0) && worst > 0.0 && worst <= bound);
 }
 
 #[test]
@@ -96,6 +97,19 @@ fn plots_are_limited_and_the_same_at_any_jobs() {
     assert_eq!(one, two);
     assert_eq!(one[3]["views"][0]["cells"], "pppfpppppp");
     assert!(one[99]["views"].is_array() && one[100]["views"].is_null());
+}
+
+#[test]
+fn a_file_with_two_names_is_embedded_once_with_its_marks_in_place() {
+    let library =
+        "def inverse(x: float):\r\n\treturn 1 / x\r\ndef prop_own(x: float):\r\n\tassert x < 5\r\n";
+    let user = "from lib import inverse\ndef prop_user(x: float):\n    assert inverse(x) != 0\n";
+    let folder = Folder::with(&[("lib.py", &format!("\u{feff}{library}")), ("user.py", user)]);
+    let data = data(&folder.run(&format!("prove . {QUICK} --no-replay --format html")));
+    assert_eq!(data["sources"].as_array().unwrap().len(), 2);
+    assert_eq!(data["sources"][0]["lines"][1], "    return 1 / x");
+    let mark = &data["rows"][1]["marks"][0];
+    assert_eq!((&mark["source"], numbers(&mark["span"])), (&0.into(), vec![11.0, 16.0]));
 }
 
 #[test]

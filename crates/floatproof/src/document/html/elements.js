@@ -42,7 +42,12 @@ const placeOf = ({ file, line }) => (line == null ? file : `${file}:${line}`);
 
 /** The same as a link, which may break after each folder. */
 const placeLink = (place) =>
-  sourceLink(place, placeOf(place).split(/(?<=\/)/).map((part) => [part, html("wbr")]));
+  sourceLink(
+    place,
+    placeOf(place)
+      .split(/(?<=\/)/)
+      .map((part) => [part, html("wbr")]),
+  );
 
 function reveal(element, block) {
   element.focus({ preventScroll: true });

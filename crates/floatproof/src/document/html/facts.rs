@@ -19,7 +19,7 @@ const FIELDS: [(&str, &str, bool); 22] = [
     ("Differs at", "/difference/inputs", true),
     ("Original gives", "/difference/original", true),
     ("Mutant gives", "/difference/mutant", true),
-    ("Properties", "/properties", false),
+    ("Its properties are", "/properties", false),
     ("Signature", "/signature", true),
     ("Evidence", "/evidence", false),
     ("Confidence", "/confidence", false),
@@ -123,7 +123,7 @@ fn derived(json: &Value) -> impl Iterator<Item = (&'static str, Vec<String>)> {
 
 fn work(json: &Value) -> Vec<String> {
     let parts = [
-        json["method"].as_str().map(|method| format!("decided by the {method}")),
+        json["method"].as_str().map(|method| format!("by the {method}")),
         json["samples"].as_u64().filter(|&n| n > 0).map(|samples| counted(samples, "sample")),
         json["seconds"].as_f64().map(|seconds| format!("{seconds:.3} s")),
         (json["timed_out"] == true).then(|| "stopped by --timeout".into()),

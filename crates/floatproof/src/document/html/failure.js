@@ -1,12 +1,15 @@
-
 // A map of the inputs on which something fails.
 
 const CELLS = { f: "fails", p: "passes", u: "not covered", x: "not decided" };
 
 function failureFigure(view, plot) {
-  const counts = Object.entries(CELLS).map(([letter, word]) => ({
-    letter, word, count: view.cells.split(letter).length - 1,
-  })).filter(({ count }) => count > 0);
+  const counts = Object.entries(CELLS)
+    .map(([letter, word]) => ({
+      letter,
+      word,
+      count: view.cells.split(letter).length - 1,
+    }))
+    .filter(({ count }) => count > 0);
   const summary = `${view.axes.map(stretch).join(", and ")}${plot.fixed && `, with ${plot.fixed}`}.`;
   const tally = counts.map(({ word, count }) => `${word}: ${number(count)}`).join(", ");
   // A value stands at the middle of its cell.
@@ -20,11 +23,21 @@ function failureFigure(view, plot) {
     const [x, y = 0.5] = axes.map((axis) => (axis.mark + 0.5) / axis.values.length);
     return [counts.map(({ letter }) => cellsOf(view, letter, up)), ring(across(x), up(y))];
   });
-  const swatch = (letter) => svg("rect", { class: `cell-${letter}`, width: "100%", height: "100%" });
-  const keys = counts.map(({ letter, word, count }) => [swatch(letter), `${word} (${number(count)})`]);
-  return html("figure", {}, html("h4", {}, view.title), drawing,
+  const swatch = (letter) =>
+    svg("rect", { class: `cell-${letter}`, width: "100%", height: "100%" });
+  const keys = counts.map(({ letter, word, count }) => [
+    swatch(letter),
+    `${word} (${number(count)})`,
+  ]);
+  return html(
+    "figure",
+    {},
+    html("h4", {}, view.title),
+    drawing,
     legend([...keys, [ring(8, 8), "counterexample"]]),
-    html("figcaption", {}, summary), readout(view, drawing, bottom));
+    html("figcaption", {}, summary),
+    readout(view, drawing, bottom),
+  );
 }
 
 /** One shape for all the cells that have a letter. */
@@ -60,7 +73,9 @@ function readout({ axes, cells }, drawing, bottom) {
     move([(x - AREA.left) / width, (bottom - y) / height]);
   };
   const keydown = (event) => {
-    const step = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowDown: [0, -1], ArrowUp: [0, 1] }[event.key];
+    const step = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowDown: [0, -1], ArrowUp: [0, 1] }[
+      event.key
+    ];
     if (!step || event.altKey) return;
     event.preventDefault();
     move(cell.map((index, at) => index + step[at]));

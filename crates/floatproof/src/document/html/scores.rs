@@ -1,7 +1,7 @@
 //! The plots of `mutate`: how many planted bugs were caught. Each is a table with a bar in every
 //! row, so it needs no script and is its own text alternative.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::io::{self, Write};
 
 use serde_json::Value;
@@ -40,18 +40,26 @@ pub fn write(out: &mut dyn Write, results: &[Value]) -> io::Result<()> {
         "<ul class=\"legend\">{}</ul>\n<div class=\"scores\">",
         VERDICTS.map(key).concat()
     )?;
-    let has_one_file = results.iter().all(|result| result["file"] == results[0]["file"]);
-    let mut functions = scores(results, |it| {
-        let file = if has_one_file { String::new() } else { format!(" ({})", string(&it["file"])) };
-        Some((format!("{}{file}", string(&it["function"])), 0.0))
-    });
-    functions.sort_by(|a, b| a.fraction().total_cmp(&b.fraction()));
     let kinds = scores(results, |it| Some((it["kind"].as_str()?.into(), 0.0)));
     let widths = scores(results, |it| it["band"]["width"].as_f64().map(|x| (format!("{x}%"), -x)));
-    write_table(out, "By function, the weakest first", &functions)?;
+    write_table(out, "By function, the weakest first", &by_function(results))?;
     write_table(out, "By kind of bug", &kinds)?;
     write_table(out, "By width of band", &widths)?;
     writeln!(out, "</div>\n</section>")
+}
+
+/// The weakest first. A name that several files have comes with its file.
+fn by_function(results: &[Value]) -> Vec<Score> {
+    let mut files: HashMap<_, HashSet<_>> = HashMap::new();
+    for result in results {
+        files.entry(string(&result["function"])).or_default().insert(string(&result["file"]));
+    }
+    let mut functions = scores(results, |it| {
+        let (name, file) = (string(&it["function"]), string(&it["file"]));
+        Some((if files[name].len() == 1 { name.into() } else { format!("{name} in {file}") }, 0.0))
+    });
+    functions.sort_by(|a, b| a.fraction().total_cmp(&b.fraction()));
+    functions
 }
 
 /// A score for each label that `group` gives, which also says where the label stands.

@@ -1,4 +1,3 @@
-
 // The annotated source. A long file is shown a stretch at a time.
 
 const STRETCH = 400;
@@ -19,7 +18,9 @@ for (const row of rows) {
 /** One line, with the spans of the gravest of its marks picked out. */
 function codeLine(source, line, marks) {
   const [text, tone] = [sources[source].lines[line - 1], marks[0]?.row.tone];
-  const spans = marks.filter((mark) => mark.span && mark.row.tone === tone).map((mark) => mark.span);
+  const spans = marks
+    .filter((mark) => mark.span && mark.row.tone === tone)
+    .map((mark) => mark.span);
   const code = html("code");
   let done = 0;
   for (const [start, end] of spans.sort((a, b) => a[0] - b[0])) {
@@ -28,26 +29,42 @@ function codeLine(source, line, marks) {
     done = end;
   }
   code.append(text.slice(done));
-  return html("div", { class: tone ? `line marked ${tone}` : "line" },
-    html("span", { class: "number" }, line), code);
+  return html(
+    "div",
+    { class: tone ? `line marked ${tone}` : "line" },
+    html("span", { class: "number" }, line),
+    code,
+  );
 }
 
 function annotation(mark, link) {
   const { row, role, text } = mark;
-  return html("div", { class: `annotation ${row.tone}` },
-    badge(row.tone, role), " ", link, " ", prose(text ?? (row.tone === "bad" && row.marks.length > 1 ? "" : row.text)));
+  return html(
+    "div",
+    { class: `annotation ${row.tone}` },
+    badge(row.tone, role),
+    " ",
+    link,
+    " ",
+    prose(text ?? (row.tone === "bad" && row.marks.length > 1 ? "" : row.text)),
+  );
 }
 
 /** The annotations of one line, a few at a time. */
 function annotations(marks, count) {
-  const linked = (mark) => annotation(mark, html("a", { href: `#result-${mark.row.index}` }, mark.row.name));
+  const linked = (mark) =>
+    annotation(mark, html("a", { href: `#result-${mark.row.index}` }, mark.row.name));
   const shown = marks.slice(0, count).map(linked);
   if (marks.length <= count) return shown;
-  const more = html("div", { class: "annotation" }, button(`${number(marks.length - count)} more on this line`, () => {
-    const next = annotations(marks.slice(count), MORE_NOTES);
-    more.replaceWith(...next);
-    next[0].querySelector("a").focus();
-  }));
+  const more = html(
+    "div",
+    { class: "annotation" },
+    button(`${number(marks.length - count)} more on this line`, () => {
+      const next = annotations(marks.slice(count), MORE_NOTES);
+      more.replaceWith(...next);
+      next[0].querySelector("a").focus();
+    }),
+  );
   return [...shown, more];
 }
 
@@ -64,8 +81,15 @@ function showSource(source, wanted) {
   }
   const beyond = (line, count, where) =>
     count > 0 && html("p", {}, sourceLink({ source, line }, `${number(count)} more ${where}`));
-  byId("listing").replaceChildren(html("div", {},
-    beyond(first - 1, first - 1, "above"), parts, beyond(last + 1, lines.length - last, "below")));
+  byId("listing").replaceChildren(
+    html(
+      "div",
+      {},
+      beyond(first - 1, first - 1, "above"),
+      parts,
+      beyond(last + 1, lines.length - last, "below"),
+    ),
+  );
   byId("shown").value = source;
   byId("stale").hidden = !isStale;
   return byId(`line-${wanted}`);

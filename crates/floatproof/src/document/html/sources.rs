@@ -1,6 +1,7 @@
 //! The source files that the page holds, and the places in them that it marks.
 
 use std::collections::HashMap;
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
@@ -25,8 +26,8 @@ pub enum Origin {
 pub struct Sources<'o> {
     origin: &'o Origin,
     files: Vec<File>,
-    /// The position among `files` of each name that was asked for.
-    positions: HashMap<String, Option<usize>>,
+    /// The position among `files` of each name that was asked for, and of the path that it has.
+    positions: HashMap<OsString, Option<usize>>,
     bytes: usize,
     too_large: usize,
 }
@@ -54,23 +55,25 @@ impl Origin {
     pub(super) fn note(&self) -> Option<&'static str> {
         match self {
             Self::Run => None,
-            Self::Saved(Some(_)) => Some("A saved report holds no runs to plot."),
+            Self::Saved(Some(_)) => {
+                Some("A saved report has no plots of failures or of round-off.")
+            }
             Self::Saved(None) => Some(
-                "A saved report holds no runs to plot, and no source: merge --source DIR adds the source.",
+                "A saved report has no plots of failures or of round-off. For source, add --source DIR.",
             ),
         }
     }
 
-    /// Links are followed first, so that none leads out of the folder or to another kind of file.
+    /// For a saved report, no link may lead out of the folder or to another kind of file.
     fn resolve(&self, name: &str) -> Option<PathBuf> {
-        let path = match self {
-            Self::Run => name.into(),
+        match self {
+            Self::Run => Path::new(name).canonicalize().ok().filter(|_| is_source(name.as_ref())),
             Self::Saved(folder) => {
                 let folder = folder.as_ref()?;
-                folder.join(name).canonicalize().ok().filter(|it| it.starts_with(folder))?
+                let path = folder.join(name).canonicalize().ok()?;
+                (path.starts_with(folder) && is_source(&path)).then_some(path)
             }
-        };
-        is_source(&path).then_some(path)
+        }
     }
 }
 
@@ -81,17 +84,29 @@ impl<'o> Sources<'o> {
 
     /// Embeds the file, if it may and there is room. Lines count from 1.
     pub fn line(&mut self, name: &str, line: u64) -> Option<Line<'_>> {
-        if !self.positions.contains_key(name) {
-            let position = self.embed(name);
-            self.positions.insert(name.into(), position);
-        }
-        let source = self.positions[name]?;
+        let source = self.remembered(name.as_ref(), |sources| {
+            let path = sources.origin.resolve(name)?;
+            // A file that is both checked and imported has two names.
+            sources.remembered(path.as_ref(), |sources| sources.embed(name, &path))
+        })?;
         let text = self.files[source].lines.get(usize::try_from(line).ok()?.checked_sub(1)?)?;
         Some(Line { source, text })
     }
 
-    fn embed(&mut self, name: &str) -> Option<usize> {
-        let bytes = source::read(&self.origin.resolve(name)?).ok()?;
+    fn remembered(
+        &mut self,
+        key: &OsStr,
+        find: impl FnOnce(&mut Self) -> Option<usize>,
+    ) -> Option<usize> {
+        self.positions.get(key).copied().unwrap_or_else(|| {
+            let position = find(self);
+            self.positions.insert(key.into(), position);
+            position
+        })
+    }
+
+    fn embed(&mut self, name: &str, path: &Path) -> Option<usize> {
+        let bytes = source::read(path).ok()?;
         let text = floatproof_lang::decode(&bytes).ok()?;
         let size = text.len() + LINE_BYTES * text.lines().count();
         if self.bytes + size > MOST_BYTES {
@@ -112,7 +127,10 @@ impl<'o> Sources<'o> {
     }
 
     pub fn json(&self) -> Value {
-        let file = |File { name, lines }: &File| json!({"name": printable(name), "lines": lines.iter().map(|it| shown(it)).collect::<Value>()});
+        let file = |File { name, lines }: &File| {
+            let lines: Value = lines.iter().map(|line| shown(line)).collect();
+            json!({"name": printable(name), "lines": lines})
+        };
         self.files.iter().map(file).collect()
     }
 }

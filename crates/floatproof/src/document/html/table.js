@@ -1,4 +1,3 @@
-
 // The table of results: its filters, its order, its pages, and the keys and links that move in it.
 
 const PAGE = 50;
@@ -7,17 +6,29 @@ const state = { order: rows, matches: rows, page: 0, open: new Set(), sort: "ind
 const filters = ["filter", "verdict", "file"].map(byId);
 
 function searchable(row) {
-  row.words ??= [row.word, row.name, row.check, placeOf(row), row.text, row.facts.map((fact) => fact[1])]
-    .flat(2).join("\n").toLowerCase();
+  row.words ??= [
+    row.word,
+    row.name,
+    row.check,
+    placeOf(row),
+    row.text,
+    row.facts.map((fact) => fact[1]),
+  ]
+    .flat(2)
+    .join("\n")
+    .toLowerCase();
   return row.words;
 }
 
 function applyFilters() {
   const [text, word, file] = filters.map((filter) => filter.value);
   const terms = text.toLowerCase().split(/\s+/).filter(Boolean);
-  state.matches = state.order.filter((row) =>
-    (!word || row.word === word) && (!file || row.file === file) &&
-    terms.every((term) => searchable(row).includes(term)));
+  state.matches = state.order.filter(
+    (row) =>
+      (!word || row.word === word) &&
+      (!file || row.file === file) &&
+      terms.every((term) => searchable(row).includes(term)),
+  );
   showPage(0);
 }
 
@@ -26,7 +37,9 @@ function sortBy(heading) {
   state.direction = key === state.sort ? -state.direction : 1;
   state.sort = key;
   const compare = (a, b) =>
-    key === "index" ? a.index - b.index : collator.compare(a[key], b[key]) || (key === "file" && a.line - b.line);
+    key === "index"
+      ? a.index - b.index
+      : collator.compare(a[key], b[key]) || (key === "file" && a.line - b.line);
   state.order = [...rows].sort((a, b) => state.direction * compare(a, b));
   byId("results").querySelector("[aria-sort]").removeAttribute("aria-sort");
   heading.parentElement.setAttribute("aria-sort", state.direction > 0 ? "ascending" : "descending");
@@ -43,22 +56,37 @@ function showPage(page) {
   const whole = length < rows.length ? `, out of ${number(rows.length)}` : "";
   byId("count").textContent = `${part}${number(length)} ${length === 1 ? "row" : "rows"}${whole}`;
   // A button that is really disabled would drop the focus.
-  for (const [id, isLast] of [["previous", start === 0], ["next", end === length]]) {
+  for (const [id, isLast] of [
+    ["previous", start === 0],
+    ["next", end === length],
+  ]) {
     fill(byId(id), { "aria-disabled": isLast }, []).hidden = length <= PAGE;
   }
 }
 
+function turn(pages) {
+  showPage(state.page + pages);
+  byId("rows").previousElementSibling.scrollIntoView({ block: "nearest" });
+}
+
 function tableRows(row) {
   const isOpen = state.open.has(row);
-  const opener = button(row.name, () => toggle(row), { id: `open-${row.index}`, class: "opener", "aria-expanded": isOpen });
+  const opener = button(row.name, () => toggle(row), {
+    id: `open-${row.index}`,
+    class: "opener",
+    "aria-expanded": isOpen,
+  });
   const click = (event) => {
     if (!event.target.closest("a, button") && getSelection().isCollapsed) toggle(row);
   };
-  const summary = html("tr", { class: `result ${row.tone}`, click },
+  const summary = html(
+    "tr",
+    { class: `result ${row.tone}`, click },
     html("td", {}, badge(row.tone, row.word)),
     html("td", {}, opener, html("small", {}, row.check)),
     html("td", {}, placeLink(row)),
-    html("td", {}, html("div", { class: "message" }, prose(row.text))));
+    html("td", {}, html("div", { class: "message" }, prose(row.text))),
+  );
   return isOpen ? [summary, details(row)] : [summary];
 }
 
@@ -85,7 +113,10 @@ function showRow(row) {
 }
 
 function follow() {
-  const [kind, first, line] = location.hash.slice(1).split("-").map((part, at) => (at ? Number(part) : part));
+  const [kind, first, line] = location.hash
+    .slice(1)
+    .split("-")
+    .map((part, at) => (at ? Number(part) : part));
   if (kind === "result" && rows[first]) {
     const opener = showRow(rows[first]);
     if (!state.open.has(rows[first])) toggle(rows[first]);
@@ -97,7 +128,7 @@ function follow() {
 
 function onKey(event) {
   const { key, target } = event;
-  if (event.ctrlKey || event.metaKey || target === byId("filter") && key !== "ArrowDown") return;
+  if (event.ctrlKey || event.metaKey || (target === byId("filter") && key !== "ArrowDown")) return;
   const step = { ArrowDown: 1, ArrowUp: -1 }[key];
   if (key === "/") {
     byId("filter").focus();
@@ -114,7 +145,8 @@ function onKey(event) {
 }
 
 function startTable() {
-  const options = (values) => values.filter(Boolean).map((value) => html("option", { value }, value));
+  const options = (values) =>
+    values.filter(Boolean).map((value) => html("option", { value }, value));
   const distinct = (key) => [...new Set(rows.map((row) => row[key]))];
   fill(byId("verdict"), {}, options(distinct("word")));
   fill(byId("file"), {}, options(distinct("file").sort(collator.compare)));
@@ -122,9 +154,11 @@ function startTable() {
   for (const heading of document.querySelectorAll("[data-sort]")) {
     heading.addEventListener("click", () => sortBy(heading));
   }
-  byId("previous").addEventListener("click", () => showPage(state.page - 1));
-  byId("next").addEventListener("click", () => showPage(state.page + 1));
-  const first = rows.slice(0, PAGE).find((row) => row.tone === "bad" || row.plot || row.table || row.code.length > 0);
+  byId("previous").addEventListener("click", () => turn(-1));
+  byId("next").addEventListener("click", () => turn(1));
+  const first = rows
+    .slice(0, PAGE)
+    .find((row) => row.tone === "bad" || row.plot || row.table || row.code.length > 0);
   if (first) state.open.add(first);
   applyFilters();
   byId("plain").remove();
