@@ -163,12 +163,20 @@ impl<'c> Survey<'c> {
             ("setattr" | "delattr", [target, name, ..]) => self.assign(target, word_or_any(name)),
             ("import_module" | "__import__", [name, ..]) => {
                 self.footprint.hands_on.add([word_or_any(name)]);
+                let dotted = name.as_string_literal_expr().map(|it| it.value.to_str());
+                dotted.filter(|it| !it.starts_with('.')).inspect(|it| self.import(0, it, &[]));
             }
             _ => {}
         }
-        let method = call.func.as_attribute_expr().filter(|it| is_listed(MUTATORS, &it.attr));
-        if let Some(owner) = method.and_then(|it| namespace_owner(&it.value)) {
-            self.assign(owner, ANY);
+        let Expr::Attribute(method) = &*call.func else { return };
+        match (&*method.value, namespace_owner(&method.value)) {
+            (_, Some(owner)) if is_listed(MUTATORS, &method.attr) => self.assign(owner, ANY),
+            // A patch of `mock` outlasts its statement only if it is started.
+            (Expr::Call(patch), _) if method.attr.as_str() == "start" => {
+                let names = patch.arguments.args.iter().filter(|it| it.is_string_literal_expr());
+                self.footprint.rebinds.add(names.map(word_or_any));
+            }
+            _ => {}
         }
     }
 

@@ -92,7 +92,12 @@ fn a_module_that_is_imported_only_for_its_effects_is_read() {
         assert!(beside("import other", patch).starts_with("unknown"), "{patch}");
         assert_eq!(beside("", patch), "5");
     }
-    for main in ["import relay", "import pkg.nested.quiet", "def g(): import other\ng()"] {
+    for main in [
+        "import relay",
+        "import pkg.nested.quiet",
+        "def g(): import other\ng()",
+        "__import__('other')",
+    ] {
         assert!(beside(main, patches[0]).contains("`K` may be changed"), "{main}");
     }
     let harmless = "import lib\nlib.L = 2\nU = list(lib.T)\nprint(lib.get())\nc = str(lib.C)";
@@ -114,6 +119,7 @@ fn a_module_that_is_patched_under_another_name_is_noticed() {
         ("import other\nother.g(lib, K=2)", "def g(m, **k):\n for n in k: setattr(m, n, k[n])"),
         ("class P:\n def __init__(self, m):\n  self.m = m\n  self.m.K = 2\nP(lib)", ""),
         ("lib.__dict__['K'] = 2", ""),
+        ("from unittest import mock\nmock.patch('lib.K', 2).start()", ""),
         ("vars(lib).update(K=2)", ""),
         ("import importlib\nimportlib.import_module('lib').K = 2", ""),
     ];
