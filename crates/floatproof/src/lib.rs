@@ -31,6 +31,7 @@ mod document;
 pub mod eval;
 mod inputs;
 mod language;
+pub mod mutate;
 mod numeral;
 mod paths;
 mod plot;
@@ -55,6 +56,7 @@ pub use inputs::{Inputs, Target};
 pub use language::{Setup, TypeChoice, is_source};
 pub use range::Range;
 pub use replay::Fork;
+pub use report::mutation::{Band, Difference, Fate, Mutant, Mutation, Unmutated};
 pub use report::{
     Bound, Cause, Check, Counterexample, Defect, Evaluation, Figure, Finding, Fix, Hazard,
     HazardKind, Input, Label, Problem, Report, Shown, Sighting, Signature, Standing, Status, Style,

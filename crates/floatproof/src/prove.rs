@@ -53,6 +53,29 @@ pub fn run(batch: &Batch, settings: &Settings) -> Report {
     report
 }
 
+/// The findings of some properties, without running the user's code. Those that cannot be run go
+/// straight to the report.
+pub(crate) fn unreplayed(
+    batch: &Batch,
+    options: Options,
+    unit: &Unit,
+    properties: &[EntryId],
+    report: &mut Report,
+) -> Vec<(EntryId, Finding)> {
+    let settings = &Settings { options, no_replay: true, ..Settings::default() };
+    let prover = Prover { batch, settings, ranges: Ranges::new(&[]), found_any: false.into() };
+    let mut runnable = properties.to_vec();
+    runnable.retain(|&it| unit.refusal(it).map(|why| not_run(unit, it, why, report)).is_none());
+    let mut decided = prover.decide(0, unit, &runnable, report);
+    decided.sort_by_key(|(entry, _)| *entry);
+    decided
+}
+
+pub(crate) fn no_property() -> Problem {
+    let help = Some(format!("{NAMING}; `floatproof scan` needs none"));
+    Problem { help, ..Problem::general("no property was found") }
+}
+
 struct Prover<'a> {
     batch: &'a Batch,
     settings: &'a Settings,
@@ -140,8 +163,7 @@ impl Prover<'_> {
 
     fn report_absences(&self, report: &mut Report) {
         if !self.found_any.load(Relaxed) {
-            let help = Some(format!("{NAMING}; `floatproof scan` needs none"));
-            report.problems.push(Problem { help, ..Problem::general("no property was found") });
+            report.problems.push(no_property());
             return;
         }
         report.problems.extend(self.ranges.unused("property"));

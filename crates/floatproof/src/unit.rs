@@ -2,11 +2,12 @@
 
 use std::collections::HashMap;
 use std::ops::Index;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, OnceLock};
 
 use floatproof_ir::{Checked, Diagnostic, Function, FunctionId, Program, Severity};
+use floatproof_lang::plan::Plan;
 use floatproof_lang::{Argument, Entry, Header, Instance, Module, Request, Results};
 use floatproof_num::Precision;
 
@@ -99,6 +100,10 @@ impl Loader {
 
     /// With the sequences at these paths made at these lengths.
     pub fn load_at(self, job: &Job, lengths: &[(String, usize)]) -> Unit {
+        self.load_by(job, lengths, None)
+    }
+
+    fn load_by(self, job: &Job, lengths: &[(String, usize)], plan: Option<&Plan>) -> Unit {
         if self.passes_over(job) {
             return Unit::new(job, Loaded::default(), self);
         }
@@ -113,6 +118,7 @@ impl Loader {
             types: &types.collect::<Vec<_>>(),
             lengths,
             overlays: &setup.overlays,
+            plan,
             cancel,
         };
         Unit::new(job, language.load(&job.path, &request, demand.shapes), self.clone())
@@ -174,6 +180,13 @@ impl Unit {
         setup.overlays.extend_from_slice(overlays);
         let job = Job { path: self.path.clone(), functions: vec![name.into()], ..Job::default() };
         Loader { setup: Arc::new(setup), ..self.loader.clone() }.load(&job)
+    }
+
+    /// Some functions of this file or of one that it imports, lowered by a plan.
+    pub fn planned(&self, path: &Path, functions: Vec<String>, plan: &Plan) -> Self {
+        let job = Job { path: path.into(), functions, is_named: true, whole: false };
+        let demand = crate::mutate::DEMAND;
+        Loader { demand, ..self.loader.clone() }.load_by(&job, &[], Some(plan))
     }
 
     fn select(&mut self, job: &Job) {

@@ -9,6 +9,7 @@ mod globals;
 mod inputs;
 mod library;
 mod objects;
+mod planting;
 mod pointers;
 mod representation;
 mod statements;

@@ -37,7 +37,12 @@ pub struct Project {
     units: Cache<PathBuf, Option<Arc<Unit>>>,
     /// For a file and a name, the other units that may define it.
     searches: Cache<(PathBuf, String), Vec<Arc<Unit>>>,
+    /// By their path and text, the files that are lowered again for each planted bug.
+    replanted: Cache<(PathBuf, String), Compiled>,
 }
+
+/// A unit, with the compiler's errors.
+type Compiled = Result<(Arc<Unit>, Vec<Complaint>), Complaint>;
 
 impl Project {
     pub fn new(settings: Settings) -> Self {
@@ -47,6 +52,7 @@ impl Project {
             texts: Cache::new(),
             units: Cache::new(),
             searches: Cache::new(),
+            replanted: Cache::new(),
         }
     }
 
@@ -75,13 +81,18 @@ impl Project {
                 return module;
             }
         };
-        let compiled = compiler(&build, path, overlay).and_then(|compiler| {
+        let compile = || {
+            let compiler = compiler(&build, path, overlay)?;
             let unit = Unit::new(&compiler, &build, (path, &text))?;
             // Without a header, the compiler's other errors would be noise.
             let errors =
                 if unit.missing_headers.is_empty() { compiler.errors() } else { Vec::new() };
             Ok((Arc::new(unit), errors))
-        });
+        };
+        let compiled = match request.plan {
+            Some(_) => self.replanted.get((path.into(), text.clone()), compile),
+            None => compile(),
+        };
         let report = |complaint: &Complaint| located(complaint, path, overlay.is_some(), &text);
         match compiled {
             Ok((unit, errors)) => {

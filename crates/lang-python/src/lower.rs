@@ -37,6 +37,7 @@ mod numpy;
 mod operators;
 mod parameters;
 mod patterns;
+mod planting;
 mod records;
 mod results;
 mod sequences;
@@ -101,7 +102,7 @@ impl<'c> Lowerer<'c> {
         guesses: Guesses,
         sizes: Sizes,
     ) -> Self {
-        let mut b = Builder::new(workspace.request.cancel);
+        let mut b = Builder::new(workspace.request.cancel).following(workspace.request.plan);
         b.seal_globals();
         Self {
             b,

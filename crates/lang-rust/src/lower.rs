@@ -17,6 +17,7 @@ mod passes;
 mod paths;
 mod patterns;
 mod places;
+mod planting;
 mod rivals;
 mod statements;
 mod tag;

@@ -25,6 +25,7 @@ mod machine;
 mod merge;
 mod operations;
 mod place;
+mod planting;
 mod prune;
 mod recursion;
 mod state;
@@ -43,6 +44,8 @@ pub use self::finish::Finished;
 use self::globals::Globals;
 pub use self::machine::{Bitwise, IntegerType, LENGTHS};
 pub use self::place::Place;
+use self::planting::Planting;
+pub use self::planting::{Plantable, Start, View};
 use self::recursion::Activation;
 pub use self::state::Cell;
 use self::state::State;
@@ -79,6 +82,7 @@ pub struct Builder<'c, T> {
     /// How many of the loops around this point are being written once for all their trips.
     kept_loops: usize,
     stack_base: usize,
+    planting: Planting<'c>,
     cancel: &'c AtomicBool,
 }
 
@@ -98,6 +102,7 @@ impl<'c, T: Tag> Builder<'c, T> {
             max_steps: MAX_STEPS,
             kept_loops: 0,
             stack_base: stack_position(),
+            planting: Planting::default(),
             cancel,
         }
     }

@@ -6,6 +6,7 @@ mod directive;
 pub mod fpcore;
 mod layout;
 mod module;
+pub mod plan;
 mod sources;
 mod spelling;
 

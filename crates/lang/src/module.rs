@@ -5,6 +5,7 @@ use std::sync::atomic::AtomicBool;
 
 use floatproof_ir::{Diagnostic, FunctionId, Program, Span};
 
+use crate::plan::Plan;
 use crate::{Layout, Sources};
 
 pub struct Request<'a> {
@@ -17,6 +18,8 @@ pub struct Request<'a> {
     pub lengths: &'a [(String, usize)],
     /// Text to read in place of what these files hold.
     pub overlays: &'a [(PathBuf, String)],
+    /// For `mutate`: a survey to make, or a bug to plant.
+    pub plan: Option<&'a Plan>,
     pub cancel: &'a AtomicBool,
 }
 

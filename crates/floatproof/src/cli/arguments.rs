@@ -1,6 +1,7 @@
 //! The command line.
 
 mod bounds;
+mod mutate;
 mod prove;
 mod scan;
 mod values;
@@ -12,6 +13,7 @@ use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum, value_parser};
 use floatproof::{Setup, Shard, TypeChoice};
 
 use self::bounds::Bounds;
+use self::mutate::Mutate;
 use self::prove::Prove;
 use self::scan::Scan;
 
@@ -98,7 +100,10 @@ pub enum Command {
     /// Call Python functions with values of any type, and report exceptions, crashes and hangs
     #[command(after_help = EXIT_STATUS)]
     Fuzz(super::fuzz::Fuzz),
-    #[command(hide = true, aliases = ["mutate"])]
+    /// Plant bugs, and report which of them the properties catch
+    #[command(after_help = EXIT_STATUS)]
+    Mutate(Mutate),
+    #[command(hide = true)]
     Suggest {
         #[arg(allow_hyphen_values = true)]
         ignored: Vec<OsString>,

@@ -102,6 +102,11 @@ fn make_report(line: &CommandLine, project: &Project) -> Result<Report, Box<Prob
             settings.ranges.extend_from_slice(ranges);
             work(line, project, &arguments.work, |batch| bounds::run(batch, &settings))?
         }
+        Command::Mutate(arguments) => {
+            let mut settings = arguments.settings();
+            settings.ranges.extend_from_slice(ranges);
+            work(line, project, &arguments.work, |batch| floatproof::mutate::run(batch, &settings))?
+        }
         Command::Check { work: what, verbose } => {
             work(line, project, what, |batch| check::run(batch, *verbose))?
         }

@@ -160,6 +160,9 @@ fn results(shards: &BTreeMap<usize, Document>, key: &str) -> Vec<Value> {
     let Some(count) = first.shard().map(|shard| shard.count).filter(|&count| count > 1) else {
         return first.list(key).to_vec();
     };
+    if first.root["run"]["command"] == "mutate" {
+        return mutants(shards, key);
+    }
     let paths = items(&first.root["run"]["paths"]).iter().map(string);
     let positions: HashMap<_, _> = paths.zip(0..).collect();
     let mut keyed = Vec::new();
@@ -180,6 +183,14 @@ fn results(shards: &BTreeMap<usize, Document>, key: &str) -> Vec<Value> {
     }
     keyed.sort_by_key(|(key, _)| *key);
     keyed.into_iter().map(|(_, result)| result.clone()).collect()
+}
+
+/// Each mutant says where it stands. The other results are in the first shard, and come first.
+fn mutants(shards: &BTreeMap<usize, Document>, key: &str) -> Vec<Value> {
+    let mut all: Vec<_> = shards.values().flat_map(|part| part.list(key)).cloned().collect();
+    all.sort_by_key(|result| result["order"].as_u64());
+    all.iter_mut().for_each(|result| remove(result, &["order"]));
+    all
 }
 
 /// Every shard reports what is wrong with the request as a whole, and that is kept once.

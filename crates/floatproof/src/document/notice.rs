@@ -81,7 +81,7 @@ impl<'d> Notice<'d> {
         let [blame, failure] = ["blame", "failure"].map(|key| Spot::label(json, key));
         let (spot, failure) = match blame {
             Some(blame) => (Some(blame), failure),
-            None => (failure.or(Spot::of(json)), None),
+            None => (failure.or(Spot::label(json, "place")).or(Spot::of(json)), None),
         };
         let outcome = outcome(json);
         let standing = json["standing"].as_str().filter(|standing| *standing != "real");
@@ -167,7 +167,7 @@ fn outcome(result: &Value) -> Outcome {
         Status::Clean if result["standing"] == "acknowledged" => Outcome::Acknowledged,
         Status::Clean if result.get("absolute_error").is_some() => Outcome::Measured,
         Status::Clean => match string(&result["verdict"]) {
-            "skipped" | "unchecked" | "vacuous" => Outcome::Skipped,
+            "skipped" | "unchecked" | "vacuous" | "undecided" | "unreached" => Outcome::Skipped,
             _ => Outcome::Passed,
         },
     }
@@ -178,7 +178,8 @@ fn headline(result: &Value, outcome: Outcome) -> String {
     let inputs = fields(&result[if is_failed_run { "inputs" } else { "counterexample" }]);
     let inputs: Vec<_> = inputs.map(|(name, value)| format!("{name} = {}", plain(value))).collect();
     let mut headline = format!("`{}`", string(&result["function"]));
-    if !inputs.is_empty() {
+    // A mutant's inputs are those of a property, and its message has them.
+    if !inputs.is_empty() && result["check"] != "mutant" {
         headline += &format!(" fails at {}", shortened(&inputs.join(", "), 400));
     }
     let is_unproved = result["verdict"] == "tested" && outcome == Outcome::Failed;
@@ -202,6 +203,7 @@ fn details(result: &Value) -> impl Iterator<Item = (&'static str, String)> {
         ("cause", &result["cause"]),
         ("confidence", &result["confidence"]),
         (verified, &result["fix"]["advice"]),
+        ("properties", &result["properties"]),
         ("ranges", &result["ranges"]),
         ("assuming", &result["assumptions"]),
         ("reproduce", &result["reproduce"]),

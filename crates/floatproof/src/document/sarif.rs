@@ -152,6 +152,7 @@ fn rule(id: &str) -> Value {
         "exception" => "An exception escapes that the code did not raise on purpose",
         "accuracy" => "Digits are lost on a well-conditioned problem",
         "termination" => "A loop makes no progress",
+        "mutant" => "A planted bug changes the result, and no property catches it",
         "type" => "Types, shapes or precisions do not agree",
         "bounds" => "The range and the round-off error of a function",
         _ => "A run of a function fails",

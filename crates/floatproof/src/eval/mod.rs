@@ -131,7 +131,7 @@ fn evaluate(
 }
 
 /// A result as JSON has it, and in the language's own notation.
-fn returned(unit: &Unit, id: FunctionId, value: &Value) -> (Shown, String) {
+pub(crate) fn returned(unit: &Unit, id: FunctionId, value: &Value) -> (Shown, String) {
     let notation = unit.language.notation();
     if unit.checked.is_some() {
         let precision = unit.result_precision(id);

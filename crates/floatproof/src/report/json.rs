@@ -24,6 +24,7 @@ impl Report {
         let runs = self.evaluation.iter().map(|run| with_status(evaluation(run), run.status()));
         let results = findings
             .chain(self.bounds.iter().map(|it| with_status(bound(it), it.status())))
+            .chain(self.mutation.iter().flat_map(|it| it.json(self.run.slice.is_some())))
             .chain(self.signatures.iter().map(signature))
             .chain(runs);
         let problem = |it| self.with_order(it, problem(it));
@@ -100,7 +101,7 @@ fn add_failure(result: &mut Value, failed: &Counterexample) {
     failed.plot.add_to(result);
 }
 
-fn label(Label { place, text }: &Label) -> Value {
+pub(super) fn label(Label { place, text }: &Label) -> Value {
     let mut label = json!({
         "line": place.line,
         "column": place.column,
@@ -113,12 +114,12 @@ fn label(Label { place, text }: &Label) -> Value {
     label
 }
 
-fn inputs(inputs: &[Input]) -> Value {
+pub(super) fn inputs(inputs: &[Input]) -> Value {
     let pairs = inputs.iter().map(|input| (input.name.clone(), shown(&input.value)));
     pairs.collect::<Map<_, _>>().into()
 }
 
-fn shown(value: &Shown) -> Value {
+pub(super) fn shown(value: &Shown) -> Value {
     match value {
         Shown::Nothing => Value::Null,
         Shown::Bool(truth) => json!(truth),

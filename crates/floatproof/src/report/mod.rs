@@ -3,6 +3,7 @@
 mod bound;
 mod defect;
 pub(crate) mod json;
+pub(crate) mod mutation;
 pub(crate) mod run;
 mod scan;
 pub(crate) mod snippet;
@@ -32,6 +33,8 @@ pub struct Report {
     pub dismissed: Vec<Finding>,
     /// From `bounds`: in the order of the files, then of their functions.
     pub bounds: Vec<Bound>,
+    /// From `mutate`.
+    pub mutation: Option<mutation::Mutation>,
     /// From `check`.
     pub signatures: Vec<Signature>,
     /// From `eval`.
@@ -230,6 +233,7 @@ impl Report {
         });
         let run = self.evaluation.iter().map(Evaluation::status);
         let findings = findings.chain(self.bounds.iter().map(Bound::status));
+        let findings = findings.chain(self.mutation.iter().map(mutation::Mutation::status));
         findings.chain(problems).chain(run).max().unwrap_or(Status::Clean)
     }
 

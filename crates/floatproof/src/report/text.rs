@@ -18,6 +18,9 @@ impl Report {
         if let Some(scan) = &self.scan {
             return scan.write_text(self, out, style);
         }
+        if let Some(mutation) = &self.mutation {
+            return mutation.write_text(self, out, style);
+        }
         let is_failure = |finding: &&Finding| match finding.verdict {
             _ if finding.in_baseline => false,
             Verdict::Proved | Verdict::Tested | Verdict::Skipped => false,
@@ -50,6 +53,9 @@ impl Report {
     pub fn summary(&self) -> String {
         if let Some(scan) = &self.scan {
             return scan.summary(self);
+        }
+        if let Some(mutation) = &self.mutation {
+            return mutation.summary(self);
         }
         let new = self.findings.iter().filter(|finding| !finding.in_baseline);
         let count = |verdict| new.clone().filter(|finding| finding.verdict == verdict).count();
@@ -130,7 +136,7 @@ impl Finding {
         remarks.into_iter().flatten().chain(self.guesses.iter().cloned()).collect()
     }
 
-    fn message(&self) -> Message<'_> {
+    pub(super) fn message(&self) -> Message<'_> {
         let (level, name) = (Level::ERROR.with_name(self.verdict.name()), &self.function);
         let mut message = match &self.counterexample {
             Some(failed) => failed.message(level, name, &self.file),

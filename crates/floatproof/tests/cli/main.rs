@@ -13,6 +13,7 @@ mod formats;
 mod html;
 mod manual;
 mod merge;
+mod mutate;
 mod prove;
 mod python;
 mod rust;

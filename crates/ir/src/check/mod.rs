@@ -27,6 +27,7 @@ pub struct Checked {
     signatures: Vec<String>,
     precisions: Vec<Option<Precision>>,
     returns_truth: Vec<bool>,
+    ranks: Vec<usize>,
 }
 
 impl Checked {
@@ -43,6 +44,11 @@ impl Checked {
     /// The precision of the numbers in the function's result, if they always have the same one.
     pub fn result_precision(&self, id: FunctionId) -> Option<Precision> {
         self.precisions[id.0 as usize]
+    }
+
+    /// How many dimensions the function's result is known to have.
+    pub fn result_rank(&self, id: FunctionId) -> usize {
+        self.ranks[id.0 as usize]
     }
 
     /// Whether the function's result is a boolean, or a tensor of them.
@@ -79,7 +85,8 @@ pub fn check(program: &Program) -> Checked {
         .collect();
     let precisions = summaries.iter().map(|summary| summary.result.precision()).collect();
     let returns_truth = summaries.iter().map(|it| *it.result.element() == Type::Bool).collect();
-    Checked { diagnostics: list.finish(), runnable, signatures, precisions, returns_truth }
+    let ranks = summaries.iter().map(|summary| summary.result.shape().len()).collect();
+    Checked { diagnostics: list.finish(), runnable, signatures, precisions, returns_truth, ranks }
 }
 
 /// Grows the result types of recursive functions from "never returns" to a fixed point.

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use floatproof_lang::builder::{Flow, Frontend};
+use floatproof_lang::builder::{Flow, Frontend, Plantable};
 
+use super::planting::spot;
 use super::tag::{Callee, Tag, Value, scalar_tag};
 use super::{Frame, Lowerer};
 use crate::compiler::ASSERT;
@@ -86,12 +87,15 @@ impl Lowerer<'_> {
         }
         let mut frame = Frame::new(unit, unit.output.text(function.name), &body.variables);
         let start = self.accesses.len();
-        let result = self.call(std::ptr::from_ref(function).addr(), arguments, |this, end| {
-            for (cell, argument) in frame.cells.iter_mut().zip(arguments) {
-                *cell = Some(this.b.local(argument.clone()));
-            }
-            frame.end = Some(end);
-            this.block(&mut frame, &body.block)
+        let name = |_: &Self| spot(unit, Extent(function.name, function.name));
+        let result = self.planted_call(name, arguments, |this, arguments| {
+            this.call(std::ptr::from_ref(function).addr(), arguments, |this, end| {
+                for (cell, argument) in frame.cells.iter_mut().zip(arguments) {
+                    *cell = Some(this.b.local(argument.clone()));
+                }
+                frame.end = Some(end);
+                this.block(&mut frame, &body.block)
+            })
         })?;
         self.heed_restrict(parameters, arguments, start).map(|()| result)
     }

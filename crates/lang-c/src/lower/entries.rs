@@ -103,7 +103,8 @@ impl Job<'_> {
     fn instance(&self, entry: &mut Entry, module: &mut Module, length: usize) -> Notes {
         let Self { project, unit, function, request } = *self;
         let (outside, widened, expired, constants, arguments, accesses, notes) = Default::default();
-        let (b, sources) = (Builder::new(request.cancel), &mut module.sources);
+        let (b, sources) =
+            (Builder::new(request.cancel).following(request.plan), &mut module.sources);
         let mut lowerer = Lowerer {
             b,
             project,

@@ -1,10 +1,11 @@
 //! Expressions.
 
-use floatproof_lang::builder::{Cell, Flow, Frontend, Place, Term};
+use floatproof_lang::builder::{Cell, Flow, Frontend, Place, Plantable, Term};
 use floatproof_num::{Context, Op};
 use rustc_hash::FxHashMap;
 
 use super::arithmetic::TEXT;
+use super::planting::spot;
 use super::pointers::Pointer;
 use super::tag::{Beyond, Callee, Extent, Tag, Value, context, truth, typed};
 use super::{Frame, Lowerer};
@@ -15,10 +16,17 @@ impl Lowerer<'_> {
     pub(super) fn expr<'f>(&mut self, frame: &mut Frame<'f>, expr: &'f Expr) -> Flow<Value> {
         self.b.charge(1)?;
         self.at(frame.unit, expr.extent);
+        let written = |this: &mut Self, unit, term| {
+            this.planted_literal(|_| spot(unit, expr.extent), typed(&expr.ty, term))
+        };
         match (&expr.kind, &expr.operands[..]) {
-            (ExprKind::Integer(value), _) => Ok(typed(&expr.ty, self.wide_integer(*value))),
+            (ExprKind::Integer(value), _) => {
+                let term = self.wide_integer(*value);
+                written(self, frame.unit, term)
+            }
             (ExprKind::Float(literal), _) if let Kind::Float(format) = expr.ty.kind => {
-                self.b.literal((**literal).clone(), context(format)).map(|it| typed(&expr.ty, it))
+                let term = self.b.literal((**literal).clone(), context(format))?;
+                written(self, frame.unit, term)
             }
             (ExprKind::Text, _) => Ok(Value::Atom(Tag::Opaque(TEXT))),
             (ExprKind::Function(name), _) => Ok(Value::Atom(Tag::Function(Callee {
@@ -61,7 +69,10 @@ impl Lowerer<'_> {
             (ExprKind::Complement, [value]) if let Kind::Integer(integer) = ty.kind => {
                 self.term(value).map(|term| typed(ty, self.b.complement(term, integer)))
             }
-            (ExprKind::Binary(operator), [a, b]) => self.operate(*operator, [a, b], ty, target),
+            (ExprKind::Binary(operator), [a, b]) => {
+                let operator = self.operator_at(frame.unit, expr.extent, *operator);
+                self.operate(operator, [a, b], ty, target)
+            }
             (ExprKind::Offset { .. }, _) => {
                 let moved = self.offset(expr, operands)?;
                 self.split(&moved, |this, value| {
@@ -131,7 +142,11 @@ impl Lowerer<'_> {
             }
             (ExprKind::Compare(comparison), [first, _]) => {
                 let operands = self.operands(frame, expr)?;
-                self.compare(*comparison, [&operands[0], &operands[1]], &first.ty)
+                let at = |_: &Self| {
+                    spot(frame.unit, expr.extent).filter(|_| first.ty.pointee().is_none())
+                };
+                let comparison = self.planted_comparison(at, *comparison);
+                self.compare(comparison, [&operands[0], &operands[1]], &first.ty)
             }
             _ => self.expr(frame, expr).and_then(|value| self.is_true(&value)),
         }

@@ -58,7 +58,8 @@ impl<'c> Lowerer<'c> {
     pub(super) fn augment(&mut self, it: &'c ast::StmtAugAssign) -> Flow<()> {
         let combine = |this: &mut Self, old: &Value| {
             let operand = this.expression(&it.value)?;
-            this.at(it).in_place(it.op, old, &operand)
+            let op = this.operator_at(it, it.op, [old, &operand]);
+            this.at(it).in_place(op, old, &operand)
         };
         match &*it.target {
             Expr::Attribute(target) => {

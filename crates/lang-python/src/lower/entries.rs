@@ -247,6 +247,7 @@ impl<'c> Lowerer<'c> {
             *value = self.construct(value)?;
             self.watch_argument(value);
         }
+        let (start, given) = (self.b.start(), values.clone());
         let (name, classes) = path.split_last().expect("a name");
         let callee = match access {
             Access::Function | Access::ClassMethod => self.follow(path)?,
@@ -276,7 +277,11 @@ impl<'c> Lowerer<'c> {
             },
         )?;
         if !definition.header.is_property {
-            return Ok(result);
+            // To tell a mutant from its original, what it leaves in its arguments counts too.
+            let shows_changes = self.b.has_plan() && self.b.has_changed_since(start);
+            let objects = given.into_iter().filter(|(_, value)| value.term().is_none());
+            let all = [("return".into(), result.clone())].into_iter().chain(objects);
+            return Ok(if shows_changes { tag::fields("results", all) } else { result });
         }
         self.split(&result, |this, result| match result {
             Value::Scalar(..) | Value::Atom(Tag::None) => Ok(result.clone()),

@@ -1,6 +1,6 @@
 //! Expressions.
 
-use floatproof_lang::builder::{Flow, Frontend, Term};
+use floatproof_lang::builder::{Flow, Frontend, Plantable, Term};
 use floatproof_num::{Context, Literal};
 use ruff_python_ast::{self as ast, BoolOp, CmpOp, Expr, UnaryOp};
 use ruff_text_size::Ranged;
@@ -14,7 +14,9 @@ impl<'c> Lowerer<'c> {
         self.at(expr).b.charge(1)?;
         match expr {
             Expr::Name(name) => self.load_name(&name.id),
-            Expr::NumberLiteral(number) => self.number(number),
+            Expr::NumberLiteral(number) => {
+                self.number(number).and_then(|it| self.planted_literal(|this| this.spot(expr), it))
+            }
             Expr::BooleanLiteral(it) => Ok(tag::boolean(Term::truth(it.value))),
             Expr::NoneLiteral(_) => Ok(tag::none()),
             Expr::EllipsisLiteral(_) => Ok(Value::Atom(Tag::Ellipsis)),
@@ -22,7 +24,8 @@ impl<'c> Lowerer<'c> {
             Expr::FString(it) => self.f_string(it),
             Expr::BinOp(it) => {
                 let (left, right) = (self.expression(&it.left)?, self.expression(&it.right)?);
-                self.at(expr).binary(it.op, &left, &right)
+                let op = self.operator_at(expr, it.op, [&left, &right]);
+                self.at(expr).binary(op, &left, &right)
             }
             Expr::UnaryOp(it) if it.op == UnaryOp::Not => self.condition(expr).map(tag::boolean),
             Expr::UnaryOp(it) => {
@@ -245,6 +248,7 @@ impl<'c> Lowerer<'c> {
             }
             _ => self.expression(operand)?,
         };
+        let op = self.comparison_at(it, position, [left, &right]);
         let value = self.at(it).relate(op, left, &right)?;
         if is_last {
             return Ok(value);

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use floatproof_lang::builder::{Flow, Frontend};
+use floatproof_lang::builder::{Flow, Frontend, Plantable};
 use ruff_python_ast::visitor::Visitor;
 use ruff_python_ast::{self as ast, Expr};
 
@@ -182,7 +182,10 @@ impl<'c> Lowerer<'c> {
         if code.is_generator {
             return Ok(self.generator(function, tag::tuple(values)));
         }
-        self.run_function(function, &values, &mut |this, _| Err(this.unmodelled("this `yield`")))
+        let run = |this: &mut Self, values: &[Value]| {
+            this.run_function(function, values, &mut |this, _| Err(this.unmodelled("this `yield`")))
+        };
+        self.planted_call(|_| code.name_spot(), &values, run)
     }
 
     /// A value for each named parameter, then for `*args` and for `**kwargs` if it has them.

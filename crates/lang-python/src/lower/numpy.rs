@@ -29,6 +29,7 @@ use std::rc::Rc;
 
 use floatproof_lang::builder::Flow;
 
+pub(super) use self::array::view;
 pub(super) use self::index::{store_subscript, subscript};
 pub(super) use self::input::{Input, describe, elements, make, result};
 pub(super) use self::members::{attribute, call_method, constant, is_instance};

@@ -126,6 +126,7 @@ impl Trial {
             types: &[],
             lengths: &[],
             overlays: &[],
+            plan: None,
             cancel,
         };
         let module = Project::new(ENVIRONMENT.clone()).load(path, &request);

@@ -24,6 +24,7 @@ pub fn load_with(files: &[(&str, &str)], types: &[(&str, &str)]) -> Loaded {
         types: &types,
         lengths: &[],
         overlays: &[],
+        plan: None,
         cancel,
     };
     let environment = Environment {

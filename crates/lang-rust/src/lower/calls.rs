@@ -3,13 +3,14 @@
 use std::hash::{BuildHasher, Hash};
 use std::rc::Rc;
 
-use floatproof_lang::builder::{Flow, Frontend};
+use floatproof_lang::builder::{Flow, Frontend, Plantable};
 use quote::ToTokens;
 use rustc_hash::FxBuildHasher;
 
 use super::annotations::{bounds, parameters};
 use super::candidates::is_derived;
 use super::places::Spot;
+use super::planting::name_spot;
 use super::tag::Closure;
 use super::{Frame, Lowerer, Scope, Tag, Value};
 use crate::address;
@@ -136,19 +137,35 @@ impl Lowerer<'_> {
             (Form::Constant(_, Some(value)), _) => self.constant(frame, value, &result),
             (Form::Function(signature, _), Some(Ok((block, origin)))) => {
                 frame.origin = *origin;
-                self.run(Scope::new(frame.into()), address(function), &values, &result, |this| {
-                    for (input, value) in signature.inputs.iter().zip(values.iter().cloned()) {
-                        match input {
-                            syn::FnArg::Receiver(it) => this.declare(
-                                "self".into(),
-                                it.mutability.is_some() && it.reference.is_none(),
-                                value,
-                            ),
-                            syn::FnArg::Typed(it) => this.bind(&it.pat, Spot::Temporary(value))?,
-                        }
-                    }
-                    this.block(block, &result)
-                })
+                self.planted_call(
+                    |_| name_spot(function),
+                    &values,
+                    |this, values| {
+                        this.run(
+                            Scope::new(frame.into()),
+                            address(function),
+                            values,
+                            &result,
+                            |this| {
+                                for (input, value) in
+                                    signature.inputs.iter().zip(values.iter().cloned())
+                                {
+                                    match input {
+                                        syn::FnArg::Receiver(it) => this.declare(
+                                            "self".into(),
+                                            it.mutability.is_some() && it.reference.is_none(),
+                                            value,
+                                        ),
+                                        syn::FnArg::Typed(it) => {
+                                            this.bind(&it.pat, Spot::Temporary(value))?
+                                        }
+                                    }
+                                }
+                                this.block(block, &result)
+                            },
+                        )
+                    },
+                )
             }
             (_, Some(Err(error))) => {
                 let (span, outer) =

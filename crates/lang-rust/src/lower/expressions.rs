@@ -248,17 +248,20 @@ impl Lowerer<'_> {
             (Some(found), _) => found,
             (_, Some(comparison)) => {
                 let (a, b) = (self.expr(left, &Type::Any)?, self.expr(right, &Type::Any)?);
+                let comparison = self.comparison_at(op, comparison, [&a, &b]);
                 return self.compare(comparison, &a, &b, site).map(truth);
             }
             _ => return Err(self.unmodelled("this operator")),
         };
         if !assigns {
             let (a, b) = (self.expr(left, &Type::Any)?, self.expr(right, &Type::Any)?);
+            let operator = self.operator_at(op, operator, [&a, &b]);
             return self.arithmetic(operator, &a, &b, site);
         }
         let (spot, b) = self.assigned_operands(syntax)?;
         let a = self.read(&spot)?;
         if self.is_primitive(&a) && self.is_primitive(&b) {
+            let operator = self.operator_at(op, operator, [&a, &b]);
             let value = self.arithmetic(operator, &a, &b, site)?;
             return self.write(&spot, value).map(|()| unit());
         }

@@ -1,6 +1,6 @@
 //! Literals, arithmetic and casts.
 
-use floatproof_lang::builder::{Bitwise, Flow, Frontend, IntegerType, Operand, Term};
+use floatproof_lang::builder::{Bitwise, Flow, Frontend, IntegerType, Operand, Plantable, Term};
 use floatproof_num::{Context, Library, Literal, Op, Test};
 use syn::{BinOp, Lit};
 
@@ -38,6 +38,15 @@ pub struct Operator {
 macro_rules! operators {
     ($($name:ident $assign:ident $action:expr;)*) => {
         impl Operator {
+            /// The operator for the arithmetic that `change` makes of this one's.
+            pub fn changed(self, change: impl FnOnce(Op) -> Op) -> Self {
+                let Action::Arithmetic(op, _) = self.action else { return self };
+                let op = change(op);
+                let all = [$(Self { name: stringify!($name), action: $action }),*];
+                let is_it = |it: &Self| matches!(it.action, Action::Arithmetic(own, _) if own == op);
+                all.into_iter().find(is_it).unwrap_or(self)
+            }
+
             /// With whether it assigns.
             pub fn of(syntax: &BinOp) -> Option<(Self, bool)> {
                 match syntax {
@@ -113,7 +122,7 @@ impl Lowerer<'_> {
                 self.b.wrap(term, it.bits, it.signed)
             }
         };
-        Ok(scalar(&of, term))
+        self.planted_literal(|this| this.text_spot(syntax.span()), scalar(&of, term))
     }
 
     /// A minus sign is part of a literal, so `-128_i8` does not overflow.

@@ -104,7 +104,8 @@ impl Passes<'_> {
         // An empty input is in a property's domain, but is seldom meant for another function.
         for length in header.is_property.then_some(0).into_iter().chain(LENGTHS) {
             let frame = Frame::at(function.home, Vec::new(), Some(0));
-            let (b, scope) = (Builder::new(self.request.cancel), Scope::new(frame.into()));
+            let b = Builder::new(self.request.cancel).following(self.request.plan);
+            let scope = Scope::new(frame.into());
             let mut lower = Lowerer {
                 b,
                 index: self.index,

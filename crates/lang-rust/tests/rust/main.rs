@@ -31,6 +31,7 @@ fn load(path: &Path) -> Module {
         types: &[],
         overlays: &[],
         lengths: &[],
+        plan: None,
         cancel: &cancel,
     };
     on_large_stack(|| Project::new().load(path, &request))

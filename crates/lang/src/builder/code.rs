@@ -25,6 +25,8 @@ pub(super) enum Statement {
     Reject(Span),
     /// Part of the precondition, and not of the body.
     Require(Term),
+    /// Has a term computed, though nothing uses it.
+    Keep(Term),
     /// Ends a precondition.
     Answer(bool),
 }

@@ -46,7 +46,7 @@ impl Domain {
     /// The fate before a statement, and what stands for it if that is not settled.
     fn statement(&mut self, statement: &Statement, after: Fate) -> (Statement, Fate) {
         let fate = match statement {
-            Statement::Compute(_) | Statement::Copy(_) => after,
+            Statement::Compute(_) | Statement::Copy(_) | Statement::Keep(_) => after,
             Statement::If(condition, branches, span) => {
                 let [(yes, a), (no, b)] = [0, 1].map(|side| self.block(&branches[side], after));
                 let statement = Statement::If(*condition, Box::new([yes, no]), *span);

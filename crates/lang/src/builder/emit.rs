@@ -56,7 +56,7 @@ impl<'b> Emitter<'b> {
                 let value = self.definition(*term);
                 (ExprKind::Assign(vec![(self.slot(*term), value)]), self.terms[*term].span)
             }
-            Statement::Compute(_) | Statement::Require(_) => return None,
+            Statement::Compute(_) | Statement::Require(_) | Statement::Keep(_) => return None,
             Statement::Copy(hole) => (self.copies(self.code.copies(*hole), needed)?, self.span),
             Statement::If(condition, branches, span) => {
                 let [yes, no] = [0, 1].map(|side| self.block(&branches[side], needed));

@@ -63,6 +63,7 @@ pub(super) fn finish<T: Tag>(
         body,
     });
     let id = FunctionId(program.functions.len() as u32 - 1);
+    builder.planting.finish(id);
     Finished { id, result: returned.layout, obstacle: obstacle(&block) }
 }
 

@@ -35,6 +35,10 @@ impl Globals {
         self.current = around;
     }
 
+    pub fn has_made(&self, cell: Cell) -> bool {
+        self.makers.contains_key(&cell)
+    }
+
     pub fn note(&mut self, cell: Cell) {
         self.makers.extend(self.current.map(|definition| (cell, definition.id)));
     }

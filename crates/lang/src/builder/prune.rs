@@ -72,7 +72,7 @@ impl<'b> Needed<'b> {
                 self.add(*condition);
             }
             Statement::Scope(_, body) | Statement::Loop(body, _) => drop(self.block(body)),
-            Statement::Assert(holds, _) => self.add(*holds),
+            Statement::Assert(term, _) | Statement::Keep(term) => self.add(*term),
             _ => {}
         }
         true

@@ -68,6 +68,20 @@ impl<T: Tag> State<T> {
         Fork(self.trail.len())
     }
 
+    /// Cells are ordered by their age.
+    pub fn next_cell(&self) -> Cell {
+        Cell(self.cells.len() as u32)
+    }
+
+    /// What each cell that was written since `fork` held before.
+    pub fn overwritten(&self, fork: Fork) -> BTreeMap<Cell, Value<T>> {
+        let written = self.trail[fork.0..].iter().rev().filter_map(|change| match change {
+            Change::Write(cell, old) => Some((*cell, old.clone())),
+            _ => None,
+        });
+        written.collect()
+    }
+
     pub fn fact_count(&self) -> usize {
         self.facts.len()
     }
@@ -149,7 +163,7 @@ impl<T: Tag> State<T> {
     }
 
     fn allocate(&mut self, value: Value<T>, is_local: bool) -> Cell {
-        let cell = Cell(self.cells.len() as u32);
+        let cell = self.next_cell();
         self.cells.push(value);
         self.trail.push(Change::Allocate { cell, is_local });
         cell

@@ -9,12 +9,14 @@ mod names;
 mod property;
 mod reader;
 mod remarks;
+mod writer;
 
 use floatproof_ir::{DiagnosticList, Program, Severity, Span};
 
 use crate::{MAX_FILE_BYTES, Parsed, decode};
 use function::{Definition, Directory};
 pub use remarks::remarks_and_definitions;
+pub use writer::write;
 
 /// Lowers every FPCore of a file, in source order.
 ///

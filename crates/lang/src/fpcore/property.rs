@@ -10,7 +10,7 @@ use crate::spelling::{did_you_mean, quoted};
 /// The properties that mean something here. The others are ignored.
 const KEYS: [&str; 6] = [":precision", ":round", ":pre", ":spec", ":example", ":name"];
 
-const ROUNDINGS: [(&str, Rounding); 5] = [
+pub const ROUNDINGS: [(&str, Rounding); 5] = [
     ("nearestEven", Rounding::NearestEven),
     ("nearestAway", Rounding::NearestAway),
     ("toPositive", Rounding::ToPositive),

@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::{Args, ValueEnum};
+use clap::Args;
 use floatproof::{Options, Range, prove};
 
 use super::Work;
-use super::values::{Smt, effort, seconds};
+use super::values::{Mode, Smt, effort, seconds};
 
 #[derive(Args)]
 pub struct Prove {
@@ -55,12 +55,6 @@ pub struct Prove {
     no_replay: bool,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum Mode {
-    Auto,
-    FuzzOnly,
-}
-
 impl Prove {
     pub fn settings(&self) -> prove::Settings {
         let mut settings = prove::Settings { ranges: self.ranges.clone(), ..Default::default() };
@@ -70,10 +64,7 @@ impl Prove {
         (options.samples, options.seed, options.effort) = (self.samples, self.seed, self.effort);
         (options.timeout, options.first) = (self.timeout, self.first);
         (options.libm_ulps, options.emit_smt) = (self.libm_ulps, self.emit_smt.clone());
-        options.mode = match self.mode {
-            Mode::Auto => floatproof::Mode::Auto,
-            Mode::FuzzOnly => floatproof::Mode::FuzzOnly,
-        };
+        options.mode = self.mode.into();
         options.smt = self.smt.into();
         settings
     }

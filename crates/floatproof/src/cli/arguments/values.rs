@@ -5,6 +5,21 @@ use std::time::Duration;
 use clap::ValueEnum;
 
 #[derive(Clone, Copy, ValueEnum)]
+pub enum Mode {
+    Auto,
+    FuzzOnly,
+}
+
+impl From<Mode> for floatproof::Mode {
+    fn from(mode: Mode) -> Self {
+        match mode {
+            Mode::Auto => Self::Auto,
+            Mode::FuzzOnly => Self::FuzzOnly,
+        }
+    }
+}
+
+#[derive(Clone, Copy, ValueEnum)]
 pub enum Smt {
     Auto,
     Off,

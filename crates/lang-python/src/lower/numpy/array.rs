@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use floatproof_lang::builder::{Cell, Flow, Frontend, Term};
+use floatproof_lang::builder::{self, Cell, Flow, Frontend, Term};
 
 use super::{Tag, shape};
 use crate::dtype::Dtype;
@@ -122,6 +122,25 @@ impl Array {
 
 pub(super) fn scalar(dtype: Dtype, item: Term) -> Value {
     Value::Scalar(Tag::Scalar(dtype).into(), item)
+}
+
+/// The numbers of a NumPy value, for planting bugs. An array shows its elements in order.
+pub(in crate::lower) fn view(
+    lower: &Lowerer<'_>,
+    value: &Value,
+) -> builder::View<crate::lower::Tag> {
+    match (Tag::of(value), value.term(), Ndarray::of(value)) {
+        (Some(&Tag::Scalar(dtype)), Some(item), _) if dtype != Dtype::BOOL => {
+            builder::View::Number(Tag::Scalar(dtype).into(), item, super::calc::context(dtype))
+        }
+        (Some(Tag::Buffer), ..) => builder::View::Parts,
+        (.., Some(Ndarray { view, cell })) => {
+            let buffer = lower.b.load(cell);
+            let items = view.positions.iter().filter_map(|&at| buffer.parts().get(at).cloned());
+            builder::View::Pointer(Value::record(Tag::Buffer.into(), items))
+        }
+        _ => builder::View::Other,
+    }
 }
 
 /// An array as an object, which can change.

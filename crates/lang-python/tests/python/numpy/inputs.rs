@@ -29,6 +29,7 @@ fn lowered(environment: Environment, parameters: &str, body: &str) -> Entry {
             types: &[],
             lengths: &[],
             overlays: &[],
+            plan: None,
             cancel,
         };
         Project::new(environment).load(&path, &request).entries.remove(0)
