@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from ._fuzz import fuzz as fuzz
     from ._fuzzer.findings import FuzzFinding as FuzzFinding
     from ._fuzzer.findings import FuzzResult as FuzzResult
+    from ._mutate import mutate as mutate
     from ._results import Bounds as Bounds
     from ._results import Problem as Problem
     from ._results import Report as Report
@@ -36,6 +37,7 @@ _EXPORTS = {
     "_functions": "bounds prove scan",
     "_fuzz": "fuzz",
     "_fuzzer.findings": "FuzzFinding FuzzResult",
+    "_mutate": "mutate",
     "_results": "Bounds Problem Report Result",
     "_subject": "find_bounds",
     "errors": """AnalysisError ExpressionError FloatproofError InternalError IntervalError

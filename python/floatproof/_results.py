@@ -84,8 +84,8 @@ class Result(Printable):
         fields: Json = {name: data.get(name) for name in same.split()}
         result = cls(
             **fields,
-            counterexample=decoded(data["counterexample"]),
-            assumptions=tuple(data["assumptions"]),
+            counterexample=decoded(data.get("counterexample")),
+            assumptions=tuple(data.get("assumptions", ())),
             suggested_fix=(data.get("fix") or {}).get("advice"),
             text="",
         )

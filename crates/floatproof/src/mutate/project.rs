@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::{Mutex, PoisonError};
 
 use floatproof_ir::Severity;
 use rayon::ThreadPool;
@@ -15,6 +15,7 @@ use super::suite::Suite;
 use super::target::Target;
 use super::trial::{Ending, Trial};
 use super::{Settings, bugs, emit};
+use crate::plot::Plot;
 use crate::quote::counted;
 use crate::range::Ranges;
 use crate::report::at;
@@ -73,7 +74,7 @@ impl<'a> Project<'a> {
             functions: others.into_iter().map(function).collect(),
             suite: (!properties.is_empty()).then(|| self.suite(unit, &properties, &mut report)),
         };
-        self.files.lock().unwrap_or_else(PoisonError::into_inner).insert(position, file);
+        batch::lock(&self.files).insert(position, file);
         // Every shard learns the same of the properties.
         if self.batch.shard.holds(0) { report } else { Report::default() }
     }
@@ -88,6 +89,8 @@ impl<'a> Project<'a> {
             .partition(|(_, it)| matches!(it.verdict, Verdict::Proved | Verdict::Tested));
         for (entry, mut finding) in others {
             finding.ranges.clone_from(&code.narrowed[&entry]);
+            // The batch plots on its own unit, whose functions have other ids.
+            finding.counterexample.iter_mut().for_each(|found| found.plot = Plot::None);
             report.findings.push(finding);
         }
         report.findings.sort_by_key(|finding| finding.line);
@@ -99,8 +102,7 @@ impl<'a> Project<'a> {
     }
 
     pub fn finish(self, report: &mut Report) {
-        let mut files =
-            std::mem::take(&mut *self.files.lock().unwrap_or_else(PoisonError::into_inner));
+        let mut files = std::mem::take(&mut *batch::lock(&self.files));
         let mut suites: Vec<_> = files.values_mut().filter_map(|file| file.suite.take()).collect();
         let functions: Vec<_> = files.values().flat_map(|file| &file.functions).collect();
         let named: BTreeSet<_> = functions.iter().filter(|it| it.2).map(|it| &it.0).collect();
@@ -227,7 +229,7 @@ impl<'a> Project<'a> {
                 Some(Ending::Done(mut mutant, problem)) => {
                     mutant.order = order;
                     mutation.mutants.push(*mutant);
-                    problems.extend(problem);
+                    problems.extend(problem.map(|problem| *problem));
                 }
                 Some(Ending::Broken(suite, witness)) => {
                     let unit = &suite.code.unit;

@@ -22,7 +22,7 @@ pub struct Trial<'a> {
 
 pub enum Ending<'a> {
     /// With what kept it from being written out, if anything.
-    Done(Box<Mutant>, Option<Problem>),
+    Done(Box<Mutant>, Option<Box<Problem>>),
     /// A property turned out to fail without any bug.
     Broken(&'a Suite<'a>, Witness),
 }
@@ -97,7 +97,7 @@ impl<'a> Trial<'a> {
         let written = self.settings.emit.as_ref().map(|to| emit::write(to, self, hunts, example));
         let (path, problem) = match written {
             Some(Ok(path)) => (Some(path), None),
-            Some(Err(problem)) => (None, Some(*problem)),
+            Some(Err(problem)) => (None, Some(problem)),
             None => (None, None),
         };
         mutant.emitted = path;
