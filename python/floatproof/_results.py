@@ -14,7 +14,17 @@ from .errors import AnalysisError
 
 Json: TypeAlias = dict[str, Any]
 Verdict: TypeAlias = Literal[
-    "proved", "refuted", "tested", "vacuous", "unchecked", "skipped"
+    "proved",
+    "refuted",
+    "tested",
+    "vacuous",
+    "unchecked",
+    "skipped",
+    "caught",
+    "survived",
+    "harmless",
+    "undecided",
+    "unreached",
 ]
 
 GREEN, AMBER, RED = "#2da44e", "#bf8700", "#cf222e"

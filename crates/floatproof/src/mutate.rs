@@ -13,6 +13,7 @@ mod suite;
 mod syntax;
 mod target;
 mod trial;
+mod watch;
 
 use std::path::PathBuf;
 

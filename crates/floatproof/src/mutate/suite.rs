@@ -4,16 +4,14 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
 use floatproof_engine::Options;
-use floatproof_ir::{FunctionId, Interpreter, Program, Step, Value};
+use floatproof_ir::FunctionId;
 use floatproof_lang::plan::{Input, Plan, Spot, Survey};
 
 use super::code::{Code, Site};
-use super::covered::{Covered, firm};
+use super::covered::Covered;
+use super::watch::{Usage, Watch};
 use crate::paths;
 use crate::unit::EntryId;
-
-/// The interpreter's work in watching one instance of a property.
-const WORK: u64 = 1_000_000;
 
 pub struct Suite<'r> {
     pub code: Code<'r>,
@@ -46,15 +44,6 @@ impl Reach {
     }
 }
 
-/// What the properties pass for one input.
-#[derive(Default)]
-pub struct Usage {
-    /// The ends of each stretch that they cover. These may be far from firm.
-    pub ends: Vec<f64>,
-    /// The parameters of instances that are passed as they are.
-    pub feeds: Vec<(FunctionId, usize)>,
-}
-
 impl<'r> Suite<'r> {
     pub fn new(code: Code<'r>, properties: Vec<EntryId>, options: &Options) -> Self {
         let (reached, covered, files) = Default::default();
@@ -65,10 +54,15 @@ impl<'r> Suite<'r> {
                 let covered = Covered::of(&suite.code.unit.program, id, options);
                 if let Some(survey) = probed.surveys.get(&id) {
                     let sites = suite.note_callees(property, survey);
-                    let runs = watch(&probed.program, probed.copies[&id], &covered, options);
-                    for (probe, (callee, input)) in survey.probes.iter().enumerate() {
-                        let passed: Vec<_> = runs.iter().map(|it| it.get(&probe)).collect();
-                        let usage = suite.usage(id, &covered, &passed);
+                    let watch = Watch {
+                        program: &probed.program,
+                        id: probed.copies[&id],
+                        original: id,
+                        survey,
+                        options,
+                    };
+                    for (probe, usage) in watch.usages(&covered) {
+                        let (callee, input) = &survey.probes[probe];
                         let reach = suite.reached.entry(sites[*callee].clone()).or_default();
                         let known = reach.inputs.entry(input.clone()).or_default();
                         known.ends.extend(usage.ends);
@@ -100,57 +94,6 @@ impl<'r> Suite<'r> {
         }
         sites
     }
-
-    /// `passed` has what each run gave the input, if anything.
-    fn usage(&self, id: FunctionId, covered: &Covered, passed: &[Option<&Vec<f64>>]) -> Usage {
-        let parameters = &self.code.unit.program[id].parameters;
-        let (mut usage, calls) = (Usage::default(), passed.iter().flatten().count());
-        for (position, axis) in covered.axes.iter().enumerate() {
-            let is_passed = |(point, passed): &(&Vec<Value>, &Option<&Vec<f64>>)| {
-                let own = point[position].scalars().first().and_then(Value::as_number);
-                own.zip(**passed).is_some_and(|(own, passed)| passed.contains(&own.to_f64()))
-            };
-            let count = covered.points.iter().zip(passed).filter(is_passed).count();
-            usage.feeds.extend((2 * count > calls).then_some((id, position)));
-            usage
-                .ends
-                .extend(axis.ends().into_iter().filter(|_| count > 0 && count == passed.len()));
-        }
-        let mut values: Vec<_> = passed.iter().flatten().copied().flatten().copied().collect();
-        values.sort_by(f64::total_cmp);
-        // Inputs without bounds are drawn at all sizes, of which only the middle is telling.
-        let mut axes = parameters.iter().zip(&covered.axes);
-        let is_open = axes.any(|(it, axis)| axis.ends().iter().any(|&end| firm(it, end).is_none()));
-        let cut = if is_open { values.len() / 8 } else { 0 };
-        let kept = &values[cut..values.len() - cut];
-        usage.ends.extend(kept.first().into_iter().chain(kept.last()));
-        usage
-    }
-}
-
-/// For each run on a covered point, the finite values at each probe.
-fn watch(
-    program: &Program,
-    id: FunctionId,
-    covered: &Covered,
-    options: &Options,
-) -> Vec<HashMap<usize, Vec<f64>>> {
-    let mut interpreter = Interpreter::new(program);
-    interpreter.set_cancel(&options.cancel);
-    interpreter.set_work_limit(WORK / 4);
-    let run = |point: &Vec<Value>| {
-        let mut seen = HashMap::<_, Vec<_>>::new();
-        let mut note = |step: &Step<'_>| {
-            if let (Some(probe), [operand]) = (Survey::probe_at(step.span), step.operands) {
-                let value = Some(operand.value.to_f64()).filter(|it| it.is_finite());
-                seen.entry(probe).or_default().extend(value);
-            }
-        };
-        (interpreter.work() < WORK)
-            .then(|| drop(interpreter.trace(id, point, (64, 0), &mut note)))?;
-        Some(seen)
-    };
-    covered.points.iter().map_while(run).collect()
 }
 
 /// Which callees are code under test. A function beside the properties is a part of them if it

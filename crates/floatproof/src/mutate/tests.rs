@@ -5,8 +5,10 @@ use crate::unit::Loader;
 use crate::{Setup, batch};
 
 /// For each function after the first, how many of 24 bugs in the first it catches.
-fn caught(path: &str, text: &str) -> Vec<usize> {
-    let job = Job { path: path.into(), whole: true, ..Job::default() };
+fn caught(name: &str, text: &str) -> Vec<usize> {
+    let folder = tempfile::tempdir().unwrap();
+    let job = Job { path: folder.path().join(name), whole: true, ..Job::default() };
+    std::fs::write(&job.path, "").unwrap();
     let setup = Setup { overlays: vec![(job.path.clone(), text.into())], ..Setup::default() };
     let language = Languages::new(&setup).of(&job.path);
     let loader =

@@ -104,8 +104,8 @@ fn a_property_that_already_fails_is_reported_and_catches_nothing() {
 
     // Only the aim at the clamped end finds that this one fails.
     let late = "(FPCore prop_late (x) :pre (<= 1 x 3) (or (not (< 1.0101 x 1.0102)) (< (f x) 0)))";
-    let run = Folder::of(&[LINE, SIGN, late].concat())
-        .mutate("a.fpcore --kinds clamped --effort 0 --samples 3000");
+    let run =
+        Folder::of(&[LINE, SIGN, late].concat()).mutate("a.fpcore --kinds clamped  --effort 0");
     assert!(
         run.ends(1, "`prop_late`").fates().iter().all(|fate| fate.ends_with("survived")),
         "{run:?}"

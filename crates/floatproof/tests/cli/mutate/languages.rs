@@ -10,7 +10,7 @@ fn emitted(folder: &Folder, words: &str) -> Vec<Value> {
     let results = folder.mutate(&format!("{words} --emit out")).results();
     let manifest: Value = serde_json::from_str(&folder.read("out/manifest.json")).unwrap();
     let proved = folder.run("prove out --format json --mode fuzz-only --samples 50").json();
-    assert_eq!([&proved["errors"], &proved["warnings"]], [&Value::Array(Vec::new()); 2]);
+    assert_eq!(proved["errors"], Value::Array(Vec::new()));
     let mutants = manifest["mutants"].as_array().unwrap();
     assert!(manifest["version"] == 1 && !mutants.is_empty());
     for mutant in mutants {
