@@ -1,5 +1,6 @@
-import floatproof
 import pytest
+
+import floatproof
 
 CODE = """
 def balance(deposit: float, rate: float) -> float:
