@@ -53,15 +53,15 @@ fn every_kind_is_caught_in_its_band_by_an_exact_property() {
 #[test]
 fn a_survivor_has_both_values_and_fails_the_run() {
     let run = Folder::of(&[LINE, SIGN].concat()).mutate("a.fpcore --count 8");
-    let changes: [(_, fn(f64) -> f64); 3] =
-        [("larger", |y| y * 1.05), ("smaller", |y| y * 0.95), ("offset", |y| y + 0.01)];
-    for (kind, change) in changes {
+    for (kind, factor, offset) in
+        [("larger", 1.05, 0.0), ("smaller", 0.95, 0.0), ("offset", 1.0, 0.01)]
+    {
         let result = run.ends(1, "").results().into_iter().find(|it| it["kind"] == kind).unwrap();
         let (difference, original) =
             (&result["difference"], number(&result["difference"]["original"]));
         assert_eq!([&result["verdict"], &result["properties"]], ["survived", "proved"]);
         assert_eq!(original, 2.0 * number(&difference["inputs"]["x"]) + 1.0);
-        assert_eq!(number(&difference["mutant"]), change(original));
+        assert_eq!(number(&difference["mutant"]), original * factor + offset);
     }
 }
 
