@@ -87,3 +87,30 @@ def test_fuzz_marks_the_line_that_raises(floatproof, visit):
     expect(page.locator(".result .badge")).to_have_text("failed")
     note = page.locator("#line-2 + .annotation")
     expect(note).to_contain_text("half(n=None) raises TypeError")
+
+
+def test_mutate_plots_the_scores_and_marks_the_survivors(floatproof, visit):
+    text = """(FPCore tight (x) :pre (<= 1 x 2) (* x 2))
+(FPCore loose (x) :pre (<= 1 x 2) (* x 3))
+(FPCore prop_tight (x) :pre (<= 1 x 2) (== (tight x) (+ x x)))
+(FPCore prop_loose (x) :pre (<= 1 x 2) (> (loose x) 0))"""
+    command = "mutate a.fpcore --kinds larger,negated --band 1,0.01 --count 4"
+    page = visit(floatproof(command, {"a.fpcore": text}))
+    expect(page.get_by_role("heading", name="Mutation score: 75%")).to_be_visible()
+    scores = {
+        "By function": ["loose50%2/4", "tight100%4/4"],
+        "By kind": ["larger50%2/4", "negated100%4/4"],
+        "By width": ["1%75%3/4", "0.01%75%3/4"],
+    }
+    for title, rows in scores.items():
+        expect(page.get_by_role("table", name=title).locator("tr")).to_have_text(rows)
+    bar = page.get_by_role("img", name="3 caught, 1 survived").first
+    assert round(box(bar, ".caught")["width"] / box(bar, ".survived")["width"]) == 3
+
+    page.locator("#line-2 + .annotation", has_text="survived").get_by_role(
+        "link"
+    ).click()
+    expect(page.locator(":focus")).to_have_text("loose")
+    expect(page.locator(".details")).to_contain_text("Mutant gives")
+    page.get_by_role("button", name="1 more on this line").last.press("Enter")
+    expect(page.locator(":focus").locator("..")).to_contain_text("caught loose")

@@ -45,13 +45,13 @@ impl<'d> Row<'d> {
             Outcome::InBaseline => (Tone::Noted, "known"),
             Outcome::Acknowledged | Outcome::Warning => (Tone::Noted, notice.word),
             _ if json["kept"] == false && json["name"].is_string() => (Tone::Quiet, "dropped"),
+            _ if matches!(verdict, "undecided" | "unreached") => (Tone::Noted, verdict),
             Outcome::Skipped => (Tone::Quiet, notice.word),
             Outcome::Measured => (Tone::Fair, notice.word),
             Outcome::Passed => match verdict {
                 "" => (Tone::Good, notice.word),
                 "proved" | "caught" | "passed" => (Tone::Good, verdict),
                 "tested" | "harmless" => (Tone::Fair, verdict),
-                "undecided" | "unreached" => (Tone::Noted, verdict),
                 _ => (Tone::Quiet, notice.word),
             },
         };
