@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from ._results import Report as Report
     from ._results import Result as Result
     from ._subject import find_bounds as find_bounds
+    from ._suggest import suggest as suggest
     from .errors import *
     from .expressions import *
 
@@ -40,6 +41,7 @@ _EXPORTS = {
     "_mutate": "mutate",
     "_results": "Bounds Problem Report Result",
     "_subject": "find_bounds",
+    "_suggest": "suggest",
     "errors": """AnalysisError ExpressionError FloatproofError InternalError IntervalError
         OptionError SourceError UnknownVariableError UnsatisfiedAssumption""",
     "expressions": """Expr acos acosh asin asinh atan atan2 atanh cbrt ceil const cos cosh

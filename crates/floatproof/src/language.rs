@@ -1,7 +1,9 @@
 //! The one place where a file's language is chosen, and what each language must give.
 
 mod c;
+pub(crate) mod dialect;
 mod fpcore;
+mod infix;
 pub(crate) mod python;
 mod rust;
 
@@ -13,6 +15,7 @@ use floatproof_ir::{Checked, FunctionId, Severity, Value};
 use floatproof_lang::{Layout, Module, Request};
 use floatproof_num::Precision;
 
+use self::dialect::Dialect;
 use crate::datum::Datum;
 use crate::replay::{Fork, Replayer};
 use crate::unit::{EntryId, Unit};
@@ -75,6 +78,9 @@ pub(crate) trait Language: Send + Sync {
     }
 
     fn notation(&self) -> &'static dyn Notation;
+
+    /// How it writes properties for the end of a file.
+    fn dialect<'u>(&'u self, unit: &'u Unit) -> Box<dyn Dialect + 'u>;
 
     /// A shell command that runs a function on these inputs.
     fn command(&self, unit: &Unit, id: FunctionId, values: &[Value]) -> String;

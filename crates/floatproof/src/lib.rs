@@ -41,8 +41,10 @@ mod range;
 mod replay;
 mod report;
 pub mod scan;
+mod sketch;
 mod source;
 mod stored;
+pub mod suggest;
 mod unit;
 mod validate;
 
@@ -62,6 +64,7 @@ pub use report::{
     HazardKind, Input, Label, Problem, Report, Shown, Sighting, Signature, Standing, Status, Style,
     TraceRow, Verdict,
 };
+pub use report::{Dropped, Origin, Suggestion};
 pub use source::Place;
 
 /// Why the text of an option was refused.

@@ -10,7 +10,7 @@ mod hunt;
 mod kind;
 mod project;
 mod suite;
-mod syntax;
+pub(crate) mod syntax;
 mod target;
 mod trial;
 mod watch;
@@ -18,7 +18,9 @@ mod watch;
 use std::path::PathBuf;
 
 use floatproof_engine::{Options, Smt};
+use floatproof_ir::{FunctionId, Program};
 use floatproof_lang::Results;
+use floatproof_lang::plan::{Bug, Edit, Plan};
 use rayon::prelude::*;
 
 use self::code::Code;
@@ -75,7 +77,6 @@ pub fn run(batch: &Batch, settings: &Settings) -> Report {
 
 /// Which of some bugs in a function each property catches: a row for each property, and a column
 /// for each bug. The bugs are those of `mutate --count COUNT` with the same seed. It only samples.
-#[cfg_attr(not(test), expect(dead_code, reason = "nothing ranks properties yet"))]
 pub(crate) fn catches(
     unit: &Unit,
     function: EntryId,
@@ -92,6 +93,26 @@ pub(crate) fn catches(
     let column = |planted| Hunt::new(&target, &suites[0], planted, options).each(properties);
     let columns: Vec<_> = bugs::choose(&target, &settings).par_iter().map(column).collect();
     (0..properties.len()).map(|row| columns.iter().map(|column| column[row]).collect()).collect()
+}
+
+/// Some properties with the results of a function marked by [`Edit::Opaque`]. One that has
+/// several instances has no id.
+pub(crate) fn opaque(
+    unit: &Unit,
+    function: EntryId,
+    properties: &[EntryId],
+) -> (Program, Vec<Option<FunctionId>>) {
+    let ranges = Ranges::new(&[]);
+    let names = properties.iter().map(|&entry| unit[entry].header.name.clone());
+    let code = Code::load(unit, &unit.path, names.collect(), &ranges);
+    let (file, span) = code.site(function);
+    let variant = code.variant(properties, Plan::Plant(file, Bug { span, edit: Edit::Opaque }));
+    let id = |&entry: &EntryId| match code.unit.ids(entry)[..] {
+        [only] => variant.copies.get(&only).copied(),
+        _ => None,
+    };
+    let ids = properties.iter().map(id).collect();
+    (variant.program, ids)
 }
 
 #[cfg(test)]

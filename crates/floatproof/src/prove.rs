@@ -29,6 +29,8 @@ pub struct Settings {
     pub explain: bool,
     /// Whether it is forbidden to run the user's code.
     pub no_replay: bool,
+    /// Whether a failure is only noted, as `unchecked` and in doubt, which saves shrinking it.
+    pub(crate) is_terse: bool,
 }
 
 pub fn run(batch: &Batch, settings: &Settings) -> Report {
@@ -74,6 +76,13 @@ pub(crate) fn unreplayed(
 pub(crate) fn no_property() -> Problem {
     let help = Some(format!("{NAMING}; `floatproof scan` needs none"));
     Problem { help, ..Problem::general("no property was found") }
+}
+
+/// Decides one property by itself. `None` if that was interrupted.
+pub(crate) fn decide_one(unit: &Unit, entry: EntryId, settings: &Settings) -> Option<Finding> {
+    let options = settings.options.clone();
+    let schedule = Schedule { unit, settings, options, progress: &|| () };
+    join(&unit[entry], schedule.shared_by(entry).run(&[entry], &mut Vec::new()))
 }
 
 struct Prover<'a> {

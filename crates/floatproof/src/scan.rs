@@ -24,7 +24,7 @@ mod steps;
 pub(crate) mod subject;
 mod survey;
 mod suspicion;
-mod syntax;
+pub(crate) mod syntax;
 mod wording;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};

@@ -172,14 +172,14 @@ impl Unit {
         unit
     }
 
-    /// The same file with other text for some files, and only the function `name` selected.
-    #[expect(dead_code, reason = "nothing rewrites a file yet")]
-    pub fn rewritten(&self, overlays: &[(PathBuf, String)], name: &str) -> Self {
+    /// The same file with other text, and with these functions lowered, properties or not.
+    pub fn extended(&self, text: String, functions: Vec<String>) -> Self {
         let mut setup = Setup::clone(&self.loader.setup);
-        setup.overlays.retain(|(path, _)| overlays.iter().all(|(newer, _)| newer != path));
-        setup.overlays.extend_from_slice(overlays);
-        let job = Job { path: self.path.clone(), functions: vec![name.into()], ..Job::default() };
-        Loader { setup: Arc::new(setup), ..self.loader.clone() }.load(&job)
+        setup.overlays.retain(|(path, _)| *path != self.path);
+        setup.overlays.push((self.path.clone(), text));
+        let job = Job { path: self.path.clone(), functions, is_named: true, whole: false };
+        let demand = Demand { wanted: Wanted::All, ..self.loader.demand };
+        Loader { setup: Arc::new(setup), demand, ..self.loader.clone() }.load(&job)
     }
 
     /// Some functions of this file or of one that it imports, lowered by a plan.

@@ -62,6 +62,9 @@ pub enum Edit {
         from: Token,
         to: Token,
     },
+    /// No bug, and not to be run: each number that the function gives becomes an unrepeatable
+    /// `cast` of that number, of its position in the result, and of the numbers that went in.
+    Opaque,
 }
 
 /// An operator, with a literal for its second operand if it has one.

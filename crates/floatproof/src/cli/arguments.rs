@@ -4,6 +4,7 @@ mod bounds;
 mod mutate;
 mod prove;
 mod scan;
+mod suggest;
 mod values;
 
 use std::ffi::OsString;
@@ -16,6 +17,7 @@ use self::bounds::Bounds;
 use self::mutate::Mutate;
 use self::prove::Prove;
 use self::scan::Scan;
+use self::suggest::Suggest;
 
 /// Proves properties of numerical code in floating point, or finds an input that fails.
 #[derive(Parser)]
@@ -53,6 +55,9 @@ pub enum Command {
     /// Certify the range and the round-off error of every function
     #[command(after_help = EXIT_STATUS)]
     Bounds(Bounds),
+    /// Propose properties, and keep those that hold
+    #[command(after_help = EXIT_STATUS)]
+    Suggest(Suggest),
     /// Check types, shapes and precisions only
     Check {
         #[command(flatten)]
@@ -103,11 +108,6 @@ pub enum Command {
     /// Plant bugs, and report which of them the properties catch
     #[command(after_help = EXIT_STATUS)]
     Mutate(Mutate),
-    #[command(hide = true)]
-    Suggest {
-        #[arg(allow_hyphen_values = true)]
-        ignored: Vec<OsString>,
-    },
 }
 
 /// What to work on, and with which threads.

@@ -16,7 +16,7 @@ use std::sync::atomic::AtomicBool;
 use clap::ColorChoice;
 use floatproof::{
     Batch, Document, Inputs, Problem, Report, Setup, Status, Style, Target, bounds, check, eval,
-    prove, scan,
+    prove, scan, suggest,
 };
 
 use self::arguments::{Command, CommandLine, Format, Reading, Work};
@@ -107,6 +107,16 @@ fn make_report(line: &CommandLine, project: &Project) -> Result<Report, Box<Prob
             settings.ranges.extend_from_slice(ranges);
             work(line, project, &arguments.work, |batch| floatproof::mutate::run(batch, &settings))?
         }
+        Command::Suggest(arguments) => {
+            if let Some((to, from)) = line.output.as_ref().zip(arguments.candidates.as_ref())
+                && output::is_same(to, from)
+            {
+                return Err(unwritable(line, &io::Error::other("it holds the candidates")));
+            }
+            let mut settings = arguments.settings();
+            settings.ranges.extend_from_slice(ranges);
+            work(line, project, &arguments.work, |batch| suggest::run(batch, &settings))?
+        }
         Command::Check { work: what, verbose } => {
             work(line, project, what, |batch| check::run(batch, *verbose))?
         }
@@ -118,8 +128,7 @@ fn make_report(line: &CommandLine, project: &Project) -> Result<Report, Box<Prob
         Command::Agree { .. }
         | Command::Completions { .. }
         | Command::Merge { .. }
-        | Command::Fuzz(_)
-        | Command::Suggest { .. } => {
+        | Command::Fuzz(_) => {
             return Err(Box::new(Problem::general("this command is not supported")));
         }
     };

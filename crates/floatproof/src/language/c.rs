@@ -1,5 +1,6 @@
 //! C: its front end, and the user's compiler.
 
+mod dialect;
 mod guard;
 mod harness;
 mod notation;
@@ -14,6 +15,7 @@ use floatproof_lang_c::{Project, Settings};
 
 use self::guard::Guarded;
 use self::toolchain::Compiler;
+use super::dialect::Dialect;
 use super::{Language, Loaded, Notation};
 use crate::Setup;
 use crate::replay::{Compiled, Replayer};
@@ -60,6 +62,10 @@ impl Language for C {
 
     fn notation(&self) -> &'static dyn Notation {
         &notation::Initializers
+    }
+
+    fn dialect<'u>(&'u self, _: &'u Unit) -> Box<dyn Dialect + 'u> {
+        Box::new(dialect::C)
     }
 
     fn command(&self, unit: &Unit, id: FunctionId, values: &[Value]) -> String {

@@ -1,6 +1,7 @@
 //! FPCore, whose functions are the program's own, and whose only runner is the interpreter.
 
 mod arguments;
+mod dialect;
 mod obstacle;
 
 use std::ffi::OsString;
@@ -15,6 +16,7 @@ use floatproof_lang::{
     Sources, decode, fpcore,
 };
 
+use super::dialect::Dialect;
 use super::{Call, Language, Loaded, Notation};
 use crate::datum::Datum;
 use crate::quote::shell_word;
@@ -42,6 +44,10 @@ impl Language for Fpcore {
 
     fn notation(&self) -> &'static dyn Notation {
         &Self
+    }
+
+    fn dialect<'u>(&'u self, unit: &'u Unit) -> Box<dyn Dialect + 'u> {
+        Box::new(dialect::Lisp(unit))
     }
 
     fn command(&self, unit: &Unit, id: FunctionId, values: &[Value]) -> String {

@@ -1,6 +1,7 @@
 //! Python: its front end, and the user's interpreter.
 
 mod call;
+mod dialect;
 pub mod fuzzer;
 mod interpreter;
 mod notation;
@@ -15,6 +16,7 @@ use floatproof_lang::Request;
 use floatproof_lang_python::{Environment, Project};
 
 use self::interpreter::Interpreter;
+use super::dialect::Dialect;
 use super::{Language, Loaded, Notation};
 use crate::replay::{Fork, Replayer};
 use crate::unit::Unit;
@@ -89,6 +91,10 @@ impl Language for Python {
 
     fn notation(&self) -> &'static dyn Notation {
         &notation::Literals
+    }
+
+    fn dialect<'u>(&'u self, unit: &'u Unit) -> Box<dyn Dialect + 'u> {
+        Box::new(dialect::Python::new(unit, &self.installation().project))
     }
 
     fn command(&self, unit: &Unit, id: FunctionId, values: &[Value]) -> String {

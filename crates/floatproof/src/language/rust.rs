@@ -1,5 +1,6 @@
 //! Rust: its front end, and the user's toolchain.
 
+mod dialect;
 mod harness;
 mod mirror;
 mod notation;
@@ -14,6 +15,7 @@ use floatproof_lang::Request;
 use floatproof_lang_rust::Project;
 
 use self::toolchain::{Artifacts, Rustc};
+use super::dialect::Dialect;
 use super::{Language, Loaded, Notation};
 use crate::replay::{Compiled, Replayer};
 use crate::unit::Unit;
@@ -45,6 +47,10 @@ impl Language for Rust {
 
     fn notation(&self) -> &'static dyn Notation {
         &notation::Literals
+    }
+
+    fn dialect<'u>(&'u self, unit: &'u Unit) -> Box<dyn Dialect + 'u> {
+        Box::new(dialect::Rust::new(unit, &self.project))
     }
 
     fn command(&self, unit: &Unit, id: FunctionId, values: &[Value]) -> String {

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use floatproof_ir::{Expr, ExprKind, Function, FunctionId, Scalar};
+use floatproof_ir::{Expr, ExprKind, Function, FunctionId, Scalar, Span};
 use floatproof_lang::plan::{Bug, Callee, Change, Edit, Passed, Plan, Spot, Survey, Token};
 use floatproof_num::{Context, Op, Precision};
 
@@ -100,6 +100,7 @@ fn plant(unit: &Unit, id: FunctionId, function: &mut Function, Bug { span, edit 
                 slip(expr, to);
             }
         }),
+        Edit::Opaque => make_opaque(unit, function, *span),
         _ if function.span != *span => {}
         Edit::Result { change, ref input, band } => {
             let is_inside = syntax::within(&function.parameters[input[0]], band);
@@ -115,6 +116,27 @@ fn plant(unit: &Unit, id: FunctionId, function: &mut Function, Bug { span, edit 
             });
         }
     }
+}
+
+/// Marks a property's own calls of the function with this name, if that takes and gives scalars.
+fn make_opaque(unit: &Unit, property: &mut Function, name: Span) {
+    let mut body = std::mem::replace(&mut property.body, block([]));
+    body.rewrite(&mut |call| {
+        let ExprKind::Call(id, arguments) = &mut call.kind else { return };
+        let (callee, rank) =
+            (&unit.program[*id], unit.checked.as_ref().map(|it| it.result_rank(*id)));
+        let is_scalar =
+            rank == Some(0) && callee.parameters.iter().all(|it| it.dimensions.is_empty());
+        let is_marked = property.is_property && callee.span == name && is_scalar;
+        let Some(precision) = unit.result_precision(*id).filter(|_| is_marked) else { return };
+        let stores: Vec<_> =
+            arguments.drain(..).map(|it| (syntax::fresh(property, "input"), it)).collect();
+        arguments.extend(stores.iter().map(|(slot, _)| variable(*slot)));
+        let operands = [arguments.clone(), vec![call.clone()]].concat();
+        let marked = ExprKind::Unrepeatable(Op::Cast, Context::new(precision), operands);
+        *call = block([expr(ExprKind::Assign(stores)), expr(marked)]);
+    });
+    property.body = body;
 }
 
 fn slip(expr: &mut Expr, to: Token) {

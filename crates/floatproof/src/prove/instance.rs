@@ -27,6 +27,7 @@ impl Instance<'_> {
     pub fn conclude(&self, outcome: Outcome) -> Option<Finding> {
         let (start, blank) = (Instant::now(), self.restated(&outcome)?);
         let concluded = catch_unwind(AssertUnwindSafe(|| match outcome.verdict {
+            engine::Verdict::Refuted(..) if self.settings.is_terse => blank.clone(),
             engine::Verdict::Refuted(_, inputs) => self.refuted(inputs, blank.clone()),
             engine::Verdict::Tested | engine::Verdict::Unchecked => self.sampled(blank.clone()),
             _ => blank.clone(),
@@ -70,6 +71,8 @@ impl Instance<'_> {
             } else {
                 Vec::new()
             },
+            is_in_doubt: outcome.met_unknown
+                || matches!(outcome.verdict, engine::Verdict::Refuted(..)),
             timed_out: outcome.timed_out,
             seconds: outcome.seconds,
             place: Some(source.place(outcome.span.unwrap_or(entry.header.span))),

@@ -20,6 +20,7 @@ pub fn join(entry: &Entry, parts: Vec<Option<Finding>>) -> Option<Finding> {
         samples: parts.iter().map(|part| part.samples).sum(),
         seconds: parts.iter().map(|part| part.seconds).sum(),
         timed_out: parts.iter().any(|part| part.timed_out),
+        is_in_doubt: parts.iter().any(|part| part.is_in_doubt),
         ..lead.clone()
     };
     if lead.verdict == Verdict::Refuted {

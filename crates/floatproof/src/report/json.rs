@@ -26,6 +26,7 @@ impl Report {
             .chain(self.bounds.iter().map(|it| with_status(bound(it), it.status())))
             .chain(self.mutation.iter().flat_map(|it| it.json(self.run.slice.is_some())))
             .chain(self.signatures.iter().map(signature))
+            .chain(self.suggestions.iter().map(super::Suggestion::json))
             .chain(runs);
         let problem = |it| self.with_order(it, problem(it));
         let fields = [

@@ -7,6 +7,7 @@ pub(crate) mod mutation;
 pub(crate) mod run;
 mod scan;
 pub(crate) mod snippet;
+mod suggestion;
 mod text;
 
 use std::fmt;
@@ -19,6 +20,7 @@ pub(crate) use self::bound::at;
 pub use self::bound::{Bound, Figure, Hazard, HazardKind, Sighting};
 pub use self::defect::{Check, Defect, Fix, Standing};
 pub(crate) use self::scan::Scan;
+pub use self::suggestion::{Dropped, Origin, Suggestion};
 use crate::Place;
 use crate::plot::Plot;
 use crate::unit::{EntryId, Unit};
@@ -37,6 +39,8 @@ pub struct Report {
     pub mutation: Option<mutation::Mutation>,
     /// From `check`.
     pub signatures: Vec<Signature>,
+    /// From `suggest`: in the order of the files, then of their functions, then of rank.
+    pub suggestions: Vec<Suggestion>,
     /// From `eval`.
     pub evaluation: Option<Evaluation>,
     /// Errors and warnings.
@@ -109,6 +113,8 @@ pub struct Finding {
     pub timed_out: bool,
     pub seconds: f64,
     pub(crate) place: Option<Place>,
+    /// Whether a run of its model failed or was unknown, so that only the real code could tell.
+    pub(crate) is_in_doubt: bool,
 }
 
 /// An input that was run, and failed.
@@ -263,6 +269,7 @@ impl Report {
         self.findings.extend(other.findings);
         self.bounds.extend(other.bounds);
         self.signatures.extend(other.signatures);
+        self.suggestions.extend(other.suggestions);
         self.problems.extend(other.problems);
         self.run.defined.extend(other.run.defined);
         self.files += other.files;
@@ -293,6 +300,7 @@ impl Finding {
             timed_out: false,
             seconds: 0.0,
             place: None,
+            is_in_doubt: false,
         }
     }
 }

@@ -21,6 +21,9 @@ impl Report {
         if let Some(mutation) = &self.mutation {
             return mutation.write_text(self, out, style);
         }
+        if !self.suggestions.is_empty() {
+            return self.write_suggestions(out, style);
+        }
         let is_failure = |finding: &&Finding| match finding.verdict {
             _ if finding.in_baseline => false,
             Verdict::Proved | Verdict::Tested | Verdict::Skipped => false,
@@ -65,6 +68,7 @@ impl Report {
         let known = self.findings.iter().filter(|finding| finding.in_baseline).count();
         parts.extend((known > 0).then(|| format!("{known} in the baseline")));
         parts.extend(super::bound::tally(&self.bounds));
+        parts.extend(super::suggestion::tally(&self.suggestions));
         for gap in [PARTLY_LOWERED, NOT_LOWERED] {
             let count = self.signatures.iter().filter(|it| it.gap() == Some(gap)).count();
             parts.extend((count > 0).then(|| format!("{count} {gap}")));

@@ -22,6 +22,7 @@ mod scan_python;
 mod shapes;
 mod smt;
 mod standard;
+mod suggest;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};

@@ -35,6 +35,11 @@ pub fn parse(text: &str) -> Parsed {
     Parsed { program: Program { functions }, diagnostics: log.0.finish() }
 }
 
+/// Whether a name is that of an operator, a form or a constant.
+pub fn is_reserved(name: &str) -> bool {
+    builtin::find(name).is_some() || builtin::is_constant(name)
+}
+
 /// Why something was not lowered. Its diagnostic is already in the log.
 #[derive(Clone, Debug)]
 struct Broken(String);

@@ -21,7 +21,7 @@ pub const ASSERT_HEADER: &str = "#undef assert
 ";
 
 /// Gives the text of a scalar, from its type and position.
-type Scalars<'a> = &'a dyn Fn(&str, usize) -> String;
+pub type Scalars<'a> = &'a dyn Fn(&str, usize) -> String;
 
 /// An input that is no parameter, by the word that its name starts with.
 pub enum Outside<'a> {
@@ -223,7 +223,7 @@ fn scalar(layout: &Layout) -> Option<(&str, usize)> {
     }
 }
 
-fn initializer(layout: &Layout, scalars: Scalars<'_>) -> String {
+pub fn initializer(layout: &Layout, scalars: Scalars<'_>) -> String {
     match layout {
         Layout::Fixed(text) => text.clone(),
         Layout::Sequence { items, .. } => {

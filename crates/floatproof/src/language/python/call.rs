@@ -46,7 +46,7 @@ impl<'a> Writer<'a> {
         texts.collect::<Vec<_>>().join(", ")
     }
 
-    fn expression(&mut self, datum: &Datum<'_>) -> String {
+    pub fn expression(&mut self, datum: &Datum<'_>) -> String {
         match datum {
             Datum::Plain { type_name: "float" | "int" | "bool", .. } => bare(datum),
             Datum::Plain { type_name, .. } => format!("{}({})", self.name(type_name), bare(datum)),
@@ -71,7 +71,7 @@ impl<'a> Writer<'a> {
     }
 
     /// How to write `module:name` or `module.name`, of which it notes what must be imported.
-    fn name(&mut self, path: &str) -> String {
+    pub fn name(&mut self, path: &str) -> String {
         let (module, name) =
             reference(path).or(path.rsplit_once('.')).unwrap_or(("builtins", path));
         if module == self.plan.module {
@@ -133,10 +133,14 @@ pub fn callee(unit: &Unit, id: FunctionId) -> String {
 /// so may a decorator's wrapper.
 fn positional_count(unit: &Unit, id: FunctionId) -> usize {
     let (decorators, definition) = definition(unit, id);
+    let is_needed = decorators.contains('@') || parameter_names(definition).contains(&"/");
+    if is_needed { most_positional(unit, id) } else { 0 }
+}
+
+/// How many arguments can go by position.
+pub fn most_positional(unit: &Unit, id: FunctionId) -> usize {
+    let (decorators, definition) = definition(unit, id);
     let (mut names, arguments) = (parameter_names(definition), &unit.instance(id).arguments);
-    if !decorators.contains('@') && !names.contains(&"/") {
-        return 0;
-    }
     // The call supplies the first parameter of a constructor or a class method.
     let is_supplied = decorators.contains("@classmethod") || definition.starts_with("__init__");
     names.retain(|name| *name != "/");

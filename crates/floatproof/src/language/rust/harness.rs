@@ -67,7 +67,7 @@ pub fn regression_test(
     format!("#[test] fn test_{name}() {{ {statement}; }}")
 }
 
-fn call(callable: &Callable, arguments: impl Iterator<Item = String>) -> String {
+pub fn call(callable: &Callable, arguments: impl Iterator<Item = String>) -> String {
     let pass = |(passing, argument)| match passing {
         Passing::Value => argument,
         Passing::Shared => format!("&{argument}"),

@@ -77,7 +77,28 @@ pub(super) fn edited<'c, F: Plantable<'c>>(
             call(this, &arguments)
         }
         Edit::Slip { .. } => call(this, arguments),
+        Edit::Opaque => opaque(this, arguments, call),
     }
+}
+
+fn opaque<'c, F: Plantable<'c>>(
+    this: &mut F,
+    arguments: &[Value<F::Tag>],
+    call: impl FnOnce(&mut F, &[Value<F::Tag>]) -> Outcome<'c, F>,
+) -> Outcome<'c, F> {
+    let mut inputs = Vec::new();
+    numbers::each_input(this, arguments, &mut |_, (_, term, ..)| inputs.push(term))?;
+    let (start, mut positions) = (this.builder().start(), 0..);
+    let result = call(this, arguments)?;
+    numbers::change_results(this, start, &result, &mut |builder, term, context| {
+        let position = builder.integer(positions.next().unwrap_or_default());
+        let (operation, operands) =
+            (Operation::Unrepeatable(Op::Cast, context), [&[term, position], &inputs[..]].concat());
+        let marked =
+            builder.terms.add(Definition::new(operation, &operands, context.into(), builder.span));
+        builder.code.push(Statement::Compute(marked));
+        Ok(Some(marked))
+    })
 }
 
 fn is_float(context: Context) -> bool {
