@@ -114,3 +114,20 @@ def test_mutate_plots_the_scores_and_marks_the_survivors(floatproof, visit):
     expect(page.locator(".details")).to_contain_text("Mutant gives")
     page.get_by_role("button", name="1 more on this line").last.press("Enter")
     expect(page.locator(":focus").locator("..")).to_contain_text("caught loose")
+
+
+def test_suggest_gives_text_to_paste(floatproof, visit):
+    wrong = (
+        '(FPCore prop_wrong (x) :name "</script>"\n  :pre (<= 1 x 2) (< (twice x) 3))'
+    )
+    files = {
+        "a.fpcore": "(FPCore twice (x) :pre (<= 1 x 2) (* x 2))",
+        "more.txt": wrong,
+    }
+    page = visit(floatproof("suggest a.fpcore --candidates more.txt --top 1", files))
+    expect(page.locator(".result .badge")).to_have_text(["proved", "dropped"])
+    expect(page.locator(".details")).to_contain_text("planted bugs")
+    page.get_by_role("button", name="prop_wrong").click()
+    expect(page.locator(".details").last).to_contain_text("Counterexample")
+    page.get_by_role("button", name="Copy").last.click()
+    assert page.evaluate("getSelection().toString()") == wrong

@@ -31,7 +31,7 @@ const number = (count) => count.toLocaleString("en");
 
 /** Messages put names in backquotes. */
 const prose = (text) =>
-  text.split(/`([^`]+)`/).map((part, at) => (at % 2 ? html("code", {}, part) : part));
+  text.split(/`([^`]+)`/).map((part, at) => (at % 2 ? html("code", { class: "quoted" }, part) : part));
 
 /** A link to a line of the source, or just the text if the page does not hold that file. */
 function sourceLink({ source, line }, text) {

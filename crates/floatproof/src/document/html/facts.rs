@@ -8,13 +8,19 @@ use crate::document::{fields, items, string};
 use crate::quote::{counted, printable, shortened};
 use crate::{Cause, numeral};
 
-/// Each field that is shown as it stands, after its label, and whether it is code.
-const FIELDS: [(&str, &str, bool); 22] = [
+/// A field that is shown as it stands: its label, its path, and whether it is code.
+type Field = (&'static str, &'static str, bool);
+
+/// Those that come before the cause, and those that come after it.
+const EARLY: [Field; 6] = [
+    ("Function", "/callee", true),
     ("Planted bug", "/id", true),
     ("Caught by", "/property", true),
     ("Dropped as", "/reason", false),
     ("Counterexample", "/counterexample", true),
     ("Inputs", "/inputs", true),
+];
+const LATE: [Field; 17] = [
     ("Value", "/value", true),
     ("Differs at", "/difference/inputs", true),
     ("Original gives", "/difference/original", true),
@@ -74,12 +80,11 @@ pub fn call(finding: &Value) -> Option<String> {
 
 /// A label, some lines and whether they are code, for each thing that is known.
 pub fn list(json: &Value) -> Vec<Value> {
-    let copied = FIELDS.map(|(label, pointer, is_code)| {
-        (label, json.pointer(pointer).map_or(Vec::new(), lines), is_code)
-    });
-    let (first, rest) = copied.split_at(5);
+    let copied = |(label, path, is_code): Field| {
+        (label, json.pointer(path).map_or(Vec::new(), lines), is_code)
+    };
     let derived = derived(json).map(|(label, lines)| (label, lines, false));
-    let all = first.iter().cloned().chain(derived).chain(rest.iter().cloned());
+    let all = EARLY.map(copied).into_iter().chain(derived).chain(LATE.map(copied));
     let all = all.chain([("Work", work(json), false)]);
     all.filter(|(_, lines, _)| !lines.is_empty()).map(|fact| json!(fact)).collect()
 }

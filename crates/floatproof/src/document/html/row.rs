@@ -44,7 +44,7 @@ impl<'d> Row<'d> {
             Outcome::Failed => (Tone::Bad, notice.word),
             Outcome::InBaseline => (Tone::Noted, "known"),
             Outcome::Acknowledged | Outcome::Warning => (Tone::Noted, notice.word),
-            _ if json["kept"] == false && json["name"].is_string() => (Tone::Quiet, "dropped"),
+            _ if json["kept"] == false && json["source"] != "" => (Tone::Quiet, "dropped"),
             _ if matches!(verdict, "undecided" | "unreached") => (Tone::Noted, verdict),
             Outcome::Skipped => (Tone::Quiet, notice.word),
             Outcome::Measured => (Tone::Fair, notice.word),
