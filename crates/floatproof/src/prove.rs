@@ -74,7 +74,7 @@ pub(crate) fn unreplayed(
 }
 
 pub(crate) fn no_property() -> Problem {
-    let help = Some(format!("{NAMING}; `floatproof scan` needs none"));
+    let help = Some(format!("{NAMING}; `suggest` proposes some, and `scan` needs none"));
     Problem { help, ..Problem::general("no property was found") }
 }
 

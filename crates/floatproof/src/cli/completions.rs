@@ -79,7 +79,7 @@ fn hinted(argument: Arg) -> Arg {
     let hint = match argument.get_value_names().and_then(<[_]>::first).map(|name| name.as_str()) {
         _ if !argument.get_action().takes_values() => return argument,
         Some("DIR") => ValueHint::DirPath,
-        Some("FILE" | "REPORT" | "COMMAND") => ValueHint::FilePath,
+        Some("FILE" | "REPORT") => ValueHint::FilePath,
         Some(name) if name.starts_with("PATH") => ValueHint::FilePath,
         _ => ValueHint::Other,
     };

@@ -113,7 +113,7 @@ def is_low(x: float): return x < 1
 def log(x: float): pass
 ";
     let folder = Folder::python(source);
-    folder.run_python("prove a.py").ends(2, "`floatproof scan` needs none");
+    folder.run_python("prove a.py").ends(2, "`suggest` proposes some");
     folder.run_python("scan a.py:half").ends(2, "two colons, as in `a.py::half`");
     folder.run_python("eval a.py 1 2").ends(2, "`FILE::FUNCTION` runs another one");
     let run = folder.run_python("bounds a.py --range x=0..1 --format json");
