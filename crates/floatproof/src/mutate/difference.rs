@@ -25,7 +25,7 @@ const FAILED: Label = Label(u32::MAX);
 /// The interpreter's work on one run of a function.
 const WORK: u64 = 2_000_000;
 
-pub enum Comparisons {
+pub enum Contrast {
     Differ(Difference, Vec<Value>),
     /// With what the proof assumes.
     Agree(Vec<String>),
@@ -47,11 +47,11 @@ pub fn find(
     planted: &Planted<'_>,
     variant: &Variant,
     options: &Options,
-) -> Comparisons {
+) -> Contrast {
     let unit = &target.home.unit;
     let alone = || {
         let why = unit.blocked(target.entry).map(|why| format!(": {why}")).unwrap_or_default();
-        Comparisons::Unknown(format!("the function could not be run by itself{why}"))
+        Contrast::Unknown(format!("the function could not be run by itself{why}"))
     };
     let Some((id, &copy)) = target.id.and_then(|id| Some((id, variant.copies.get(&id)?))) else {
         return alone();
@@ -89,7 +89,7 @@ impl Pair<'_> {
         planted: &Planted<'_>,
         is_whole: bool,
         options: &Options,
-    ) -> Comparisons {
+    ) -> Contrast {
         let ordinary = self.target.inputs.iter().map(|input| {
             let aim = planted.aim.filter(|(aimed, _)| aimed.name == input.name);
             let parameter = &agreement.parameters[input.passed.parameter];
@@ -109,18 +109,21 @@ impl Pair<'_> {
                 {
                     return found;
                 }
+                _ if outcome.timed_out => {
+                    why = "the time ran out while it was compared with the original"
+                }
                 _ if !is_last || !is_total_proof(&outcome) => {}
                 _ if is_whole => {
                     let own = &self.target.home.unit[self.target.entry].assumptions;
-                    return Comparisons::Agree([&outcome.assumptions[..], own].concat());
+                    return Contrast::Agree([&outcome.assumptions[..], own].concat());
                 }
                 _ => why = "the result is proved the same for only some of the inputs",
             }
         }
-        Comparisons::Unknown(why.into())
+        Contrast::Unknown(why.into())
     }
 
-    fn shrunk(&self, id: FunctionId, values: Vec<Value>) -> Option<Comparisons> {
+    fn shrunk(&self, id: FunctionId, values: Vec<Value>) -> Option<Contrast> {
         let mut interpreter = Interpreter::new(&self.program);
         interpreter.set_work_limit(WORK);
         let mut differs = |candidate: &[Value]| {
@@ -136,8 +139,7 @@ impl Pair<'_> {
             [self.show(0, &values)?, self.show(1, &values)?];
         let inputs = validate::named(&self.target.home.unit, self.id, &values);
         let difference = Difference { inputs, original, mutant, written: [before, after] };
-        (difference.original != difference.mutant)
-            .then_some(Comparisons::Differ(difference, values))
+        (difference.original != difference.mutant).then_some(Contrast::Differ(difference, values))
     }
 
     fn run(&self, version: usize, values: &[Value]) -> Result<Value, Stop> {

@@ -1,7 +1,9 @@
 //! Runs the properties of one file on one mutant.
 
+mod confirm;
+
 use floatproof_engine::{self as engine, Mode, Options, Outcome, Verdict};
-use floatproof_ir::{FunctionId, Interpreter, Judgement, Limit, Program, Stop, Value};
+use floatproof_ir::{FunctionId, Program, Value};
 use floatproof_lang::Coverage;
 
 use super::bugs::Planted;
@@ -10,16 +12,11 @@ use super::suite::Suite;
 use super::syntax;
 use super::target::Target;
 use crate::unit::EntryId;
-use crate::validate;
 
 /// The least effort that the sampler has where runs may be long.
 const SAMPLING_EFFORT: f64 = 0.02;
 /// The most samples for [`Hunt::each`].
 const QUICK_SAMPLES: u64 = 512;
-/// How many inputs are tried for a mutant that does not end.
-const ENDLESS_POINTS: usize = 8;
-/// A run does not finish if it takes this many times the work of the original's, and this more.
-const PATIENCE: [u64; 2] = [100, 200_000];
 
 pub struct Hunt<'a> {
     pub suite: &'a Suite<'a>,
@@ -58,9 +55,13 @@ pub enum Bag {
     /// The property fails there without the bug too.
     Broken(Witness),
     Proved,
-    Tested,
+    Tested {
+        timed_out: bool,
+    },
     /// A clause on why a property says nothing of the mutant.
     Unchecked(String),
+    /// The same, where the reason is that the mutant runs too long.
+    Unfinished(String),
 }
 
 impl<'a> Hunt<'a> {
@@ -123,7 +124,10 @@ impl<'a> Hunt<'a> {
     /// The cheap ways come first. An error is what ended the search.
     fn search(&self) -> Result<Bag, Bag> {
         let is_blind = self.options.mode == Mode::FuzzOnly;
-        let unfinished = self.look_for_endless()?;
+        if let Some(why) = self.look_for_endless()? {
+            self.attack(&self.whole, &sampling(&self.options))?;
+            return Ok(Bag::Unfinished(why));
+        }
         if !is_blind {
             self.attack(&self.aimed, &sampling(&self.options))?;
         }
@@ -147,10 +151,10 @@ impl<'a> Hunt<'a> {
                 && !self.variant.partial.contains(&property)
                 && own.filter(|it| is_proved(it)).count() == entry.instances.len()
         };
-        Ok(match unfinished.or_else(|| self.unchecked(&outcomes)) {
+        Ok(match self.unchecked(&outcomes) {
             Some(why) => Bag::Unchecked(why),
             None if self.properties.iter().all(is_whole) => Bag::Proved,
-            None => Bag::Tested,
+            None => Bag::Tested { timed_out: outcomes.iter().any(|(_, it)| it.timed_out) },
         })
     }
 
@@ -185,73 +189,6 @@ impl<'a> Hunt<'a> {
         }
         Ok(outcomes)
     }
-
-    /// Whether an instance does not fail at an input without the bug.
-    fn is_sound_at(&self, id: FunctionId, values: &[Value]) -> bool {
-        passes(&Interpreter::new(&self.suite.code.unit.program).judge(id, values))
-    }
-
-    fn confirm(&self, &Attempt { property, original, .. }: &Attempt, values: Vec<Value>) -> Bag {
-        let (id, program) = (self.variant.copies[&original], &self.variant.program);
-        let [mut mutant, mut plain] =
-            [program, &self.suite.code.unit.program].map(Interpreter::new);
-        let witness = |values| Witness { property, id: original, values };
-        match (mutant.judge(id, &values), plain.judge(original, &values)) {
-            (_, Judgement::Fails(_)) => return Bag::Broken(witness(values)),
-            (Judgement::Fails(_), before) if passes(&before) => {}
-            _ => return Bag::Unchecked("a failure could not be compared with the original".into()),
-        }
-        let limit = 2 * (mutant.work() + plain.work()) + validate::SHRINKING_WORK / 16;
-        [&mut mutant, &mut plain].into_iter().for_each(|it| it.set_work_limit(limit));
-        let mut catches = |candidate: &[Value]| {
-            let before = mutant.work() + plain.work();
-            let fails = matches!(mutant.judge(id, candidate), Judgement::Fails(_));
-            (
-                fails && passes(&plain.judge(original, candidate)),
-                mutant.work() + plain.work() - before,
-            )
-        };
-        let values = validate::shrink(&program[id], values, validate::SHRINKING_WORK, &mut catches);
-        Bag::Caught { witness: witness(values), is_endless: false }
-    }
-
-    /// A run that is certain never to end is a catch. Of one that is merely long, it gives a clause.
-    fn look_for_endless(&self) -> Result<Option<String>, Bag> {
-        let unit = &self.suite.code.unit;
-        let [mut mutant, mut plain] = [&self.variant.program, &unit.program].map(Interpreter::new);
-        mutant.watch_loops();
-        plain.set_work_limit(PATIENCE[1]);
-        for &Attempt { property, original, id } in
-            self.whole.iter().filter(|_| self.options.limits_sampler)
-        {
-            for values in self.suite.covered[&original].points.iter().take(ENDLESS_POINTS) {
-                let before = plain.work();
-                if plain.judge(original, values) != Judgement::Holds {
-                    continue;
-                }
-                mutant.set_work_limit(PATIENCE[0] * (plain.work() - before) + PATIENCE[1]);
-                let witness = Witness { property, id: original, values: values.clone() };
-                match mutant.judge(id, values) {
-                    Judgement::Unknown(Stop::Limit { limit: Limit::Endless, .. }) => {
-                        return Err(Bag::Caught { witness, is_endless: true });
-                    }
-                    Judgement::Unknown(Stop::Limit { .. }) => {
-                        let at = crate::report::at(" at", &validate::named(unit, original, values));
-                        return Ok(Some(format!(
-                            "`{}` does not finish{at}",
-                            unit[property].header.name
-                        )));
-                    }
-                    _ => {}
-                }
-            }
-        }
-        Ok(None)
-    }
-}
-
-fn passes(judgement: &Judgement) -> bool {
-    matches!(judgement, Judgement::Holds | Judgement::Uncovered | Judgement::Unreached)
 }
 
 /// Whether it is a proof that does not take on trust that a loop ends.

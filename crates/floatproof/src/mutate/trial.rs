@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use super::Settings;
 use super::bugs::Planted;
-use super::difference::{self, Comparisons};
+use super::difference::{self, Contrast};
 use super::emit::{self, Example};
 use super::hunt::{Bag, Hunt, Witness};
 use super::suite::Suite;
@@ -33,7 +33,7 @@ impl<'a> Trial<'a> {
         let hunt =
             |&(suite, _): &(&'a Suite<'a>, _)| Hunt::new(target, suite, planted, &settings.options);
         let hunts: Vec<_> = target.users.iter().map(hunt).collect();
-        let (mut are_proved, mut obstacle) = (true, None);
+        let mut bags = Vec::new();
         for (position, hunt) in hunts.iter().enumerate() {
             match hunt.run() {
                 Bag::Broken(witness) => return Ending::Broken(hunt.suite, witness),
@@ -41,38 +41,40 @@ impl<'a> Trial<'a> {
                     let unit = &hunt.suite.code.unit;
                     let property = unit[witness.property].header.name.clone();
                     let inputs = validate::named(unit, witness.id, &witness.values);
-                    let mutant =
-                        self.result(Fate::Caught { property, inputs, is_endless }, None, start);
+                    let mutant = self.result(Fate::Caught { property, inputs, is_endless }, start);
                     return self.finish(mutant, &hunts, Example::Property(position, witness));
                 }
-                Bag::Proved => {}
-                Bag::Tested => are_proved = false,
-                Bag::Unchecked(why) => obstacle = obstacle.or(Some(why)),
+                other => bags.push(other),
+            }
+        }
+        let (fate, example) = self.uncaught(&bags);
+        let mut mutant = self.result(fate, start);
+        let have_run = bags.iter().all(|bag| matches!(bag, Bag::Proved | Bag::Tested { .. }));
+        mutant.are_properties_proved =
+            have_run.then(|| bags.iter().all(|bag| matches!(bag, Bag::Proved)));
+        mutant.timed_out = bags.iter().any(|bag| matches!(bag, Bag::Tested { timed_out: true }));
+        self.finish(mutant, &hunts, example)
+    }
+
+    /// It survives only if every property ran on it.
+    fn uncaught(&self, bags: &[Bag]) -> (Fate, Example) {
+        let (Self { target, planted, settings, .. }, mut obstacle) = (self, None);
+        for bag in bags {
+            match bag {
+                Bag::Unfinished(why) => return (Fate::Undecided(why.clone()), Example::None),
+                Bag::Unchecked(why) => obstacle = obstacle.or(Some(why.clone())),
+                _ => {}
             }
         }
         let variant = target.home.variant(&[target.entry], planted.plan(target));
-        let are_proved = obstacle.is_none().then_some(are_proved);
-        let (fate, example) =
-            match (difference::find(target, planted, &variant, &settings.options), obstacle) {
-                (Comparisons::Agree(assumptions), _) => {
-                    (Fate::Harmless { assumptions }, Example::None)
-                }
-                (_, Some(why)) | (Comparisons::Unknown(why), _) => {
-                    (Fate::Undecided(why), Example::None)
-                }
-                (Comparisons::Differ(it, values), _) => {
-                    (Fate::Survived(it), Example::Function(values))
-                }
-            };
-        self.finish(self.result(fate, are_proved, start), &hunts, example)
+        match (difference::find(target, planted, &variant, &settings.options), obstacle) {
+            (Contrast::Agree(assumptions), _) => (Fate::Harmless { assumptions }, Example::None),
+            (_, Some(why)) | (Contrast::Unknown(why), _) => (Fate::Undecided(why), Example::None),
+            (Contrast::Differ(it, values), _) => (Fate::Survived(it), Example::Function(values)),
+        }
     }
 
-    pub fn result(
-        &self,
-        fate: Fate,
-        are_properties_proved: Option<bool>,
-        start: Instant,
-    ) -> Mutant {
+    fn result(&self, fate: Fate, start: Instant) -> Mutant {
         let Self { target, planted, .. } = self;
         let source = &target.home.unit.source;
         Mutant {
@@ -85,7 +87,8 @@ impl<'a> Trial<'a> {
             place: source.place(planted.bug.span),
             band: planted.band.clone(),
             fate,
-            are_properties_proved,
+            are_properties_proved: None,
+            timed_out: false,
             ranges: target.home.narrowed.get(&target.entry).cloned().unwrap_or_default(),
             emitted: None,
             seconds: start.elapsed().as_secs_f64(),

@@ -43,6 +43,8 @@ pub struct Mutant {
     pub ranges: Vec<String>,
     /// The FPCore file that it was written to.
     pub emitted: Option<PathBuf>,
+    /// Whether the time ran out on a property that might have caught it.
+    pub timed_out: bool,
     pub seconds: f64,
     /// Its position among the mutants of all shards.
     pub(crate) order: usize,
@@ -170,6 +172,7 @@ impl Mutant {
             "properties": self.properties(),
             "assumptions": [],
             "ranges": self.ranges,
+            "timed_out": self.timed_out,
             "seconds": (self.seconds * 1e6).round() / 1e6,
         });
         match &self.fate {

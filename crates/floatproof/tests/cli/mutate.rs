@@ -119,7 +119,14 @@ fn mutants_that_never_end_do_not_hang_the_run() {
         (FPCore prop_large (x) :pre (<= 1 x 4) (and (>= (f x) 8) (>= (g x) 8)))";
     let run = Folder::of(text).mutate("a.fpcore --kinds operator");
     assert_eq!(run.fates(), ["`*` becomes `/`: caught", "`+` becomes `-`: undecided"]);
-    run.ends(0, "`prop_large` never ends at").ends(0, "`prop_large` does not finish at");
+    run.ends(0, "`prop_large` never ends at x = 1.0").ends(0, "`prop_large` does not finish at");
+}
+
+#[test]
+fn a_result_says_when_the_time_ran_out() {
+    let run = Folder::of(&[LINE, SIGN].concat()).mutate("a.fpcore --count 1 --timeout 1e-9");
+    let result = &run.results()[0];
+    assert_eq!([&result["properties"], &result["timed_out"]], [&json!("tested"), &json!(true)]);
 }
 
 #[test]

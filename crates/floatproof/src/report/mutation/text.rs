@@ -99,6 +99,7 @@ impl Mutant {
                 "properties",
                 match self.are_properties_proved {
                     Some(true) => "proved with this bug, so they cannot catch it",
+                    _ if self.timed_out => "tested with this bug, until the time ran out",
                     _ => "tested with this bug, and not proved",
                 },
             );
