@@ -64,7 +64,7 @@ pub fn find(
     let sample = target.covered.points.iter().find_map(|point| pair.run(0, point).ok());
     let Some(sample) = sample else { return alone() };
     let is_whole = pair.covers_everything(planted) && variant.partial.is_empty();
-    let options = sparing(options, &pair.program);
+    let options = sparing(options);
     let agreement = pair.agreement(&sample);
     pair.decide(agreement, planted, is_whole, &options)
 }

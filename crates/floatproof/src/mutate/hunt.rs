@@ -3,7 +3,7 @@
 mod confirm;
 
 use floatproof_engine::{self as engine, Mode, Options, Outcome, Verdict};
-use floatproof_ir::{FunctionId, Program, Value};
+use floatproof_ir::{FunctionId, Value};
 use floatproof_lang::Coverage;
 
 use super::bugs::Planted;
@@ -15,8 +15,9 @@ use crate::unit::EntryId;
 
 /// The least effort that the sampler has where runs may be long.
 const SAMPLING_EFFORT: f64 = 0.02;
-/// The most samples for [`Hunt::each`].
+/// The most samples and effort for each property in [`Hunt::each`].
 const QUICK_SAMPLES: u64 = 512;
+const QUICK_EFFORT: f64 = 0.001;
 
 pub struct Hunt<'a> {
     pub suite: &'a Suite<'a>,
@@ -75,7 +76,9 @@ impl<'a> Hunt<'a> {
         let mut properties = reach.map(|it| it.properties.clone()).unwrap_or_default();
         properties.retain(|property| suite.properties.contains(property));
         let mut variant = suite.code.variant(&properties, planted.plan(target));
-        let options = sparing(options, &variant.program);
+        // A bug may make every run long.
+        let options =
+            if may_run_long(&variant.program) { sparing(options) } else { options.clone() };
         let instances = properties.iter().flat_map(|&property| {
             let attempt = |original| {
                 Some(Attempt { property, original, id: *variant.copies.get(&original)? })
@@ -103,8 +106,8 @@ impl<'a> Hunt<'a> {
 
     /// Whether sampling finds that each of some properties catches the bug.
     pub fn each(&self, properties: &[EntryId]) -> Vec<bool> {
-        let mut options = sampling(&self.options);
-        options.samples = options.samples.min(QUICK_SAMPLES);
+        let mut options = sparing(&sampling(&self.options));
+        (options.samples, options.effort) = (options.samples.min(QUICK_SAMPLES), QUICK_EFFORT);
         let is_unaimed =
             |it: &&Attempt| self.aimed.iter().all(|aimed| aimed.original != it.original);
         let all: Vec<_> = self.aimed.iter().chain(self.whole.iter().filter(is_unaimed)).collect();
@@ -129,7 +132,7 @@ impl<'a> Hunt<'a> {
             return Ok(Bag::Unfinished(why));
         }
         if !is_blind {
-            self.attack(&self.aimed, &sampling(&self.options))?;
+            self.attack(&self.aimed, &sparing(&sampling(&self.options)))?;
         }
         let solves = !is_blind && self.options.effort > 0.0;
         let options = if solves { self.options.clone() } else { sampling(&self.options) };
@@ -139,7 +142,8 @@ impl<'a> Hunt<'a> {
             let is_open = |aimed: &Attempt| {
                 outcomes.iter().any(|it| it.0.original == aimed.original && !is_proved(it))
             };
-            self.attack(&self.aimed.iter().copied().filter(is_open).collect::<Vec<_>>(), &options)?;
+            let open: Vec<_> = self.aimed.iter().copied().filter(is_open).collect();
+            self.attack(&open, &sparing(&options))?;
         }
         let is_whole = |&property: &EntryId| {
             let own = outcomes.iter().filter(|(attempt, _)| attempt.property == property);
@@ -197,10 +201,10 @@ pub fn is_total_proof(outcome: &Outcome) -> bool {
         && !outcome.assumptions.iter().any(|assumption| assumption.contains("loop"))
 }
 
-/// A bug may make every run long, so the effort then bounds the sampler too.
-pub fn sparing(options: &Options, program: &Program) -> Options {
+/// Lets the effort bound the sampler too, as where a band may hold no covered input.
+pub fn sparing(options: &Options) -> Options {
     let mut options = options.clone();
-    options.limits_sampler = may_run_long(program);
+    options.limits_sampler = true;
     options
 }
 
