@@ -34,7 +34,7 @@ pub fn write(
     let Trial { target, planted, file: (file, number), .. } = trial;
     let stem = escaped(&file.file_stem().unwrap_or_default().to_string_lossy());
     let folder = folder.join(format!("{:03}-{stem}", number + 1));
-    let path = folder.join(format!("{}.fpcore", escaped(&planted.id)));
+    let path = folder.join(format!("{}.fpcore", escaped(&planted.id.replace("::", "."))));
     let line = target.home.unit.source.line(planted.bug.span);
     let title = format!("{}: {} ({}:{line})", planted.id, planted.description, file.display());
     let text =
