@@ -30,5 +30,5 @@ def mutate(
         words.append(f"--count={count}")
     if emit is not None:
         words.append(f"--emit={os.fspath(emit)}")
-    targets = map(os.fspath, paths)
+    targets = [os.fspath(path) for path in paths]
     return _engine.run("mutate", targets, options, words=words)._checked()

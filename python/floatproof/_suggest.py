@@ -23,5 +23,5 @@ def suggest(
     words = [] if top is None else [f"--top={top}"]
     if candidates is not None:
         words.append(f"--candidates={os.fspath(candidates)}")
-    targets = map(os.fspath, paths)
+    targets = [os.fspath(path) for path in paths]
     return _engine.run("suggest", targets, options, words=words)._checked()
