@@ -55,6 +55,14 @@ pub struct Known<'a> {
     pub non_negative: &'a [NodeId],
 }
 
+/// Two real nodes whose product is a third, at every point of interest where all are defined.
+pub struct Factored {
+    pub core: NodeId,
+    pub cofactor: NodeId,
+    /// The cofactor lies between zero and this.
+    pub most: f64,
+}
+
 /// The normal forms of one builder's nodes. They are forgotten as soon as a call knows less than
 /// they rest on.
 #[derive(Default)]
@@ -103,6 +111,20 @@ impl Algebra {
             ring.within(SIGN_WORK, |ring| ring.is_non_negative(&value)).then_some(())
         });
         proof.is_some()
+    }
+
+    /// Parts a node into the factors whose sign is plain, if it has any, and the rest.
+    pub fn factored(
+        &mut self,
+        builder: &mut Builder,
+        known: &Known,
+        node: NodeId,
+        budget: &mut Budget,
+    ) -> Option<Factored> {
+        self.with_ring(builder, known, budget, |ring| {
+            let value = ring.normalise(node)?;
+            ring.within(FORMS_WORK, |ring| ring.core_and_cofactor(&value))
+        })
     }
 
     fn with_ring<T>(

@@ -147,7 +147,7 @@ impl Builder {
 
     /// The result for constant operands, where neither a library nor a platform has a say in it.
     fn folded(&mut self, op: Op, context: Context, operands: &[NodeId]) -> Option<NodeId> {
-        if !operands.iter().all(|&id| matches!(self.dag[id], Node::Const(_) | Node::Inexact(_))) {
+        if !operands.iter().all(|&id| self.dag.is_literal(id)) {
             return None;
         }
         let is_zero = |&id: &NodeId| self.dag.constant(id) == Some(0.0);

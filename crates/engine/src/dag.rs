@@ -123,6 +123,8 @@ pub struct Dag {
     sorts: Vec<Sort>,
     /// For each node, whether it is finite whatever the box.
     finite: Vec<bool>,
+    /// For each node, whether it is an integer.
+    whole: Vec<bool>,
     ids: FxHashMap<Node, NodeId>,
     inexact: Vec<Inexact>,
     inexact_by_bounds: FxHashMap<u64, Vec<u32>>,
@@ -217,10 +219,7 @@ impl Dag {
 
     /// Whether every value of a node is an integer.
     pub fn is_integer(&self, id: NodeId) -> bool {
-        self.sort(id) == Sort::Number(Precision::Integer)
-            || self
-                .constant(id)
-                .is_some_and(|x| x.fract() == 0.0 && x.to_bits() != (-0.0f64).to_bits())
+        self.whole[id.index()]
     }
 
     /// Whether every value of a node is a finite number, though its range may have no bound.
@@ -276,6 +275,7 @@ impl Dag {
         let id = NodeId(self.nodes.len() as u32);
         self.sorts.push(self.sort_of(node));
         self.finite.push(self.is_always_finite(node));
+        self.whole.push(self.is_always_whole(node, self.sort(id)));
         self.nodes.push(node);
         self.ids.insert(node, id);
         id
@@ -331,6 +331,10 @@ impl Dag {
         }
     }
 
+    pub fn is_literal(&self, id: NodeId) -> bool {
+        matches!(self[id], Node::Const(_) | Node::Inexact(_))
+    }
+
     /// Forgets every node from `len` on.
     pub fn truncate(&mut self, len: usize) {
         for node in self.nodes.drain(len..) {
@@ -338,6 +342,7 @@ impl Dag {
         }
         self.sorts.truncate(len);
         self.finite.truncate(len);
+        self.whole.truncate(len);
     }
 
     /// A sort that holds the values of both nodes.
@@ -358,6 +363,19 @@ impl Dag {
             Sort::Number(Precision::Float(format)) => self.fits(id, format),
             Sort::Number(Precision::Integer) => self.is_integer(id),
             Sort::Number(Precision::Real) => self.sort(id) != Sort::Bool,
+        }
+    }
+
+    /// A selection of two integer constants has a float's sort.
+    fn is_always_whole(&self, node: Node, sort: Sort) -> bool {
+        let is_whole = |x: f64| x.fract() == 0.0 && x.to_bits() != (-0.0f64).to_bits();
+        match node {
+            Node::Const(bits) => is_whole(f64::from_bits(bits)),
+            Node::Inexact(index) => self.inexact(index).rounded.is_some_and(is_whole),
+            Node::Select([_, a, b]) => {
+                self.is_integer(a) && (self.is_integer(b) || Rule::WholeBranches.is_broken())
+            }
+            _ => sort == Sort::Number(Precision::Integer),
         }
     }
 

@@ -2,6 +2,7 @@
 
 mod contract;
 mod loops;
+mod products;
 mod remainders;
 
 pub use contract::Contractor;
@@ -132,6 +133,7 @@ impl Ranges {
         let result = Range::apply(op, context, &ranges[..op.arity()], self.allowance);
         let result = result.with_nan(result.nan && !dag.is_finite(id));
         match op {
+            Op::Mul => self.by_sign_of_factor(dag, id).map_or(result, |it| result.intersect(it)),
             Op::Fmod => result.intersect(self.under_divisor(dag, id)),
             Op::Sub => result
                 .intersect(self.past_multiple(dag, id).unwrap_or_else(|| self.past_step(dag, id))),

@@ -113,12 +113,22 @@ floatproof_num::rules! {
     ExactIsFinite,
     /// A claim about the least of some values is one about each; about the greatest it is not.
     EachOperand,
+    /// Only arithmetic on integers is the same as in the reals.
+    WholeArithmetic,
+    /// A selection is an integer only if both its branches are.
+    WholeBranches,
     /// Two integers may differ by as little as 1.
     IntegerGap,
     /// The remainder of a floored division has the sign of the divisor.
     RemainderSign,
     /// `x - floor(x)` may round up to 1 if `x` is negative.
     FractionUnderOne,
+    /// A factor that occurs twice has a case for each sign.
+    BothHalves,
+    /// Two bounds on one value become one only if both are strict, or neither is.
+    SameRelation,
+    /// A zero can be left out of a selection only if the other branch is zero in its place.
+    ZeroForZero,
     /// A loop's invariant must hold its own successors.
     InductiveInvariant,
     /// A rewrite may flip the sign of a zero only where nothing reads it.
@@ -137,6 +147,10 @@ floatproof_num::rules! {
     RepresentableBound,
     /// `sqrt(x * x)` is `|x|` only without underflow or overflow.
     RootOfRoundedSquare,
+    /// `floor` lowers a value, and `ceil` raises it.
+    StepDirection,
+    /// Only a strict fact keeps a difference from zero.
+    StrictFact,
     /// Each rounding errs by half an ulp.
     RoundingError,
     /// A directed rounding errs by a whole ulp.
@@ -151,12 +165,38 @@ floatproof_num::rules! {
     PropagatedError,
     /// A relative bound holds only without underflow.
     RelativeError,
+    /// Relative errors pass through a sum only if its terms have one sign.
+    LikeSigns,
+    /// The relative errors of two factors add up.
+    CompoundError,
+    /// A frozen node differs from its old ideal value.
+    FrozenError,
+    /// The ideal value of a kink follows the operand that the facts pick.
+    SideTaken,
+    /// A step function strays from its operand.
+    StairOffsets,
+    /// A weighted sum with the constraints bounds a node on one side only.
+    ConstrainedSide,
+    /// A constraint on floats binds their ideal values only up to its round-off.
+    BindingSlack,
+    /// An error is multiplied by any slope of an interval, not only by its middle.
+    SlopeSpread,
+    /// A power magnifies the relative error of its base, and the error of its exponent.
+    PowerError,
+    /// A function through zero magnifies a relative error by the ratio of its slopes.
+    SlopeRatio,
+    /// `expm1` errs by a share of the exponential, which is one more than itself.
+    ShiftedExponential,
     /// A gap that is at most zero contradicts only a strict constraint.
     Strictness,
     /// A proof by cases needs every case.
     EveryCase,
     /// The gap at a target bounds the claim only with a lemma on the way there.
     MonotoneLemma,
+    /// A bound on one factor of a gap needs a lemma.
+    CoreLemma,
+    /// It bounds the product only if the other factor is not negative.
+    CofactorSign,
     /// A constraint on ideal values alone is loosened by its round-off.
     RelaxedSlack,
     /// A relative tolerance must cover the relative round-off.

@@ -27,4 +27,4 @@ pub use op::{Comparison, Maths, Op, Shape, Test};
 pub use range::{Allowance, Range};
 #[cfg(feature = "breakable")]
 pub use rules::Rule;
-pub use taylor::{Model, Space};
+pub use taylor::{Model, Noise, Space};

@@ -70,4 +70,8 @@ rules! {
     TaylorRemainder,
     /// The terms that a product of models drops go into its remainder.
     DroppedTerms,
+    /// Two remainders cancel only if they are the same one.
+    FreshSymbol,
+    /// A remainder is multiplied by all of the other factor, not only by its centre.
+    VaryingFactor,
 }

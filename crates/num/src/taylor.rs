@@ -1,14 +1,16 @@
 //! Taylor models: a polynomial in the inputs, plus a bounded remainder. Order 1 is an affine form.
 //!
-//! A model says that at each point of interest a value is within `radius` of the polynomial, whose
+//! A model says that at each point of interest a value is the polynomial plus the remainder. The
 //! variables lie in [-1, 1]. That is a claim about single points, so the points need not fill a
 //! box, and nothing needs to be continuous between them. Coefficients are computed in plain
-//! binary64, and a bound on their rounding goes into the radius.
+//! binary64, and a bound on their rounding goes into the remainder.
 
 mod functions;
+mod noise;
 mod series;
 mod space;
 
+pub use noise::Noise;
 pub use space::Space;
 
 use crate::rules::Rule;
@@ -27,7 +29,7 @@ fn bound(computed: f64) -> f64 {
 pub struct Model {
     /// In the order of [`Space`]. There is always the first, and missing ones are zero.
     coefficients: Vec<f64>,
-    radius: f64,
+    remainder: Noise,
 }
 
 impl From<Interval> for Model {
@@ -35,7 +37,7 @@ impl From<Interval> for Model {
         let middle = interval.middle();
         Self {
             coefficients: vec![middle],
-            radius: (interval - Interval::point(middle)).magnitude(),
+            remainder: Noise::within((interval - Interval::point(middle)).magnitude()),
         }
     }
 }
@@ -43,17 +45,29 @@ impl From<Interval> for Model {
 impl Model {
     /// An input that ranges over `interval` as variable `index` ranges over [-1, 1].
     pub fn variable(index: usize, interval: Interval) -> Self {
-        let Self { mut coefficients, radius } = interval.into();
+        let Self { mut coefficients, remainder } = interval.into();
+        let radius = remainder.size();
         if !radius.is_finite() {
             return interval.into();
         }
         coefficients.resize(index + 1, 0.0);
         coefficients.push(radius);
-        Self { coefficients, radius: 0.0 }
+        Self { coefficients, remainder: Noise::default() }
     }
 
+    /// A bound on the remainder.
     pub fn radius(&self) -> f64 {
-        self.radius
+        self.remainder.size()
+    }
+
+    /// How many symbols the remainder has.
+    pub fn symbols(&self) -> usize {
+        self.remainder.symbols()
+    }
+
+    /// See [`Noise::named`].
+    pub fn named(self, symbol: u32) -> Self {
+        Self { remainder: self.remainder.named(symbol), ..self }
     }
 
     /// The polynomial's value at the centre.
@@ -75,19 +89,20 @@ impl Model {
     }
 
     /// Takes coefficients that were each rounded once.
-    fn rounded(coefficients: Vec<f64>, radius: f64) -> Self {
-        let model = Self { coefficients, radius: 0.0 };
-        let radius = radius + UNIT * model.norm();
-        model.widened(radius)
+    fn rounded(coefficients: Vec<f64>, remainder: Noise) -> Self {
+        let model = Self { coefficients, remainder };
+        let rounding = UNIT * model.norm();
+        model.widened(rounding)
     }
 
     fn widened(self, more: f64) -> Self {
-        let radius = bound(self.radius + more);
-        if radius.is_finite() { Self { radius, ..self } } else { Interval::ENTIRE.into() }
+        let model = Self { remainder: self.remainder.widened(more), ..self };
+        if model.radius().is_finite() { model } else { Interval::ENTIRE.into() }
     }
 
     pub fn negated(&self) -> Self {
-        Self { coefficients: self.coefficients.iter().map(|c| -c).collect(), radius: self.radius }
+        let coefficients = self.coefficients.iter().map(|c| -c).collect();
+        Self { coefficients, remainder: self.remainder.negated() }
     }
 
     pub fn plus(&self, other: &Self) -> Self {
@@ -101,7 +116,7 @@ impl Model {
     fn combined(&self, other: &Self, sign: f64) -> Self {
         let len = self.coefficients.len().max(other.coefficients.len());
         let sums = (0..len).map(|k| self.coefficient(k) + sign * other.coefficient(k));
-        Self::rounded(sums.collect(), self.radius + other.radius)
+        Self::rounded(sums.collect(), Noise::sum((1.0, &self.remainder), (sign, &other.remainder)))
     }
 
     pub fn shifted(mut self, by: Interval) -> Self {
@@ -112,15 +127,16 @@ impl Model {
     }
 
     pub fn scaled(&self, by: f64) -> Self {
-        Self::rounded(self.coefficients.iter().map(|c| c * by).collect(), self.radius * by.abs())
+        Self::rounded(self.coefficients.iter().map(|c| c * by).collect(), self.remainder.scaled(by))
     }
 }
 
 impl Space {
     /// Every value that a model allows.
     pub fn range(&self, model: &Model) -> Interval {
-        let reach =
-            |sign: f64| add_up(sign * model.centre(), bound(self.rise(model, sign) + model.radius));
+        let reach = |sign: f64| {
+            add_up(sign * model.centre(), bound(self.rise(model, sign) + model.radius()))
+        };
         Interval::new(-reach(-1.0), reach(1.0))
     }
 
@@ -129,7 +145,7 @@ impl Space {
         let terms = model.coefficients.iter().enumerate().skip(self.variables() + 1);
         let lift: f64 =
             terms.map(|(k, &c)| if self.is_even(k) { c.max(0.0) } else { c.abs() }).sum();
-        bound(lift + model.radius)
+        bound(lift + model.radius())
     }
 
     /// The part of each input's interval in which a model can be zero or more. The intervals are
@@ -142,7 +158,7 @@ impl Space {
         let spare = add_up(model.centre(), bound(slopes + self.curvature(model))).max(0.0);
         let part = |(index, &input): (usize, &Interval)| {
             let (slope, variable) = (model.slope(index), Model::variable(index, input));
-            if spare >= 2.0 * slope.abs() || variable.radius > 0.0 {
+            if spare >= 2.0 * slope.abs() || variable.radius() > 0.0 {
                 return input.into();
             }
             let toward_top = Interval::ONE - Interval::new(0.0, div_up(spare, slope.abs()));
@@ -170,7 +186,8 @@ impl Space {
     pub fn product(&self, a: &Model, b: &Model) -> Model {
         let (a, b) = if a.coefficients.len() <= b.coefficients.len() { (a, b) } else { (b, a) };
         if a.coefficients.len() == 1 {
-            return b.scaled(a.centre()).widened(a.radius * (b.norm() + b.radius));
+            let coefficients = b.coefficients.iter().map(|c| c * a.centre()).collect();
+            return Model::rounded(coefficients, carried(a, b));
         }
         let (kept, dropped) = self.truncated_product(a, b);
         if Rule::DroppedTerms.is_broken() { kept } else { kept.widened(dropped) }
@@ -206,10 +223,17 @@ impl Space {
                 }
             }
         }
-        let (norm_a, norm_b): (f64, f64) = (sizes_a.iter().sum(), sizes_b.iter().sum());
-        let carried = a.radius * (norm_b + b.radius) + b.radius * norm_a;
-        (Model { coefficients, radius: 0.0 }.widened(UNIT * rounding + carried), dropped)
+        (Model { coefficients, remainder: carried(a, b) }.widened(UNIT * rounding), dropped)
     }
+}
+
+/// What the remainders of two factors add to their product. Each keeps its symbols only as far as
+/// the other factor is constant.
+fn carried(a: &Model, b: &Model) -> Noise {
+    let swing = |model: &Model| model.coefficients[1..].iter().map(|c| c.abs()).sum::<f64>();
+    let rest = a.radius() * (swing(b) + b.radius()) + b.radius() * swing(a);
+    let rest = if Rule::VaryingFactor.is_broken() { 0.0 } else { rest };
+    Noise::sum((b.centre(), &a.remainder), (a.centre(), &b.remainder)).widened(rest)
 }
 
 #[cfg(test)]

@@ -3,12 +3,11 @@
 
 use dashu_base::Sign;
 
-use super::Ring;
 use super::atom::Meaning;
 use super::bounds::{Division, weak_sign};
 use super::poly::{Atom, Monomial, Poly, is_negative};
 use super::product::{Factor, Product};
-use super::squares;
+use super::{Factored, Ring, squares};
 use crate::rules::Rule;
 
 /// How many rules may be nested in one proof.
@@ -54,6 +53,26 @@ impl Ring<'_> {
             }
         }
         self.expand(&rest.signed(sign)).is_some_and(|poly| self.holds(&poly, depth))
+    }
+
+    /// The core is every odd factor of unknown sign. It also takes the longest, whose sign the
+    /// facts may give the wrong way round.
+    pub fn core_and_cofactor(&mut self, value: &Product) -> Option<Factored> {
+        let value = self.factored(value);
+        let (_, mut cofactor) = self.longest_factor(&value)?;
+        for (factor, exponent) in cofactor.powers.clone() {
+            let has_sign = weak_sign(self.bounds(&self.poly(factor))).is_some();
+            if exponent % 2 != 0 && !has_sign {
+                cofactor = cofactor.joined(&Product::of(factor, -1));
+            }
+        }
+        cofactor.as_constant().is_none().then_some(())?;
+        let bounds = self.product_bounds(&cofactor);
+        let assumed = Rule::CofactorSign.is_broken().then_some(Sign::Positive);
+        let cofactor = cofactor.signed(assumed.or(weak_sign(bounds))?);
+        let core = self.emit_product(&value.joined(&cofactor.raised(-1)?))?.node;
+        let cofactor = self.emit_product(&cofactor)?.node;
+        Some(Factored { core, cofactor, most: bounds.magnitude() })
     }
 
     pub fn holds(&mut self, poly: &Poly, depth: u32) -> bool {

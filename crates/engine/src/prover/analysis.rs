@@ -4,11 +4,13 @@
 mod constraints;
 mod floats;
 mod models;
+mod symbols;
 
 use floatproof_num::{Interval, Model, Op, Range, Space, add_up};
 use rustc_hash::FxHashMap;
 
 pub use self::constraints::weighted_sum;
+use self::symbols::Symbols;
 use super::case::{Case, Constraint};
 use super::report::{Technique, Techniques};
 use super::roundoff::{self, Error};
@@ -45,6 +47,7 @@ pub struct Analysis {
     contractor: Contractor,
     known: Vec<(NodeId, Range)>,
     pub errors: Vec<Error>,
+    symbols: Symbols,
     weights: Vec<Interval>,
     sign_matters: Vec<bool>,
     has_tried_order: bool,
@@ -70,6 +73,7 @@ impl Analysis {
             edges: models::domain_edges(&case, &order),
             models: vec![None; dag.len()],
             errors: vec![Error::UNKNOWN; dag.len()],
+            symbols: Symbols::new(dag, &order),
             weights: Vec::new(),
             used: Techniques::default(),
             case,
@@ -109,6 +113,7 @@ impl Analysis {
     fn forward(&mut self, space: &Space, spans: &[Interval], budget: &mut Budget) -> Option<()> {
         self.models.fill(None);
         self.errors.fill(Error::UNKNOWN);
+        self.symbols.start_pass(self.order.len());
         for position in 0..self.order.len() {
             let id = self.order[position];
             self.contractor.refresh(self.case.dag(), id);
@@ -117,7 +122,7 @@ impl Analysis {
             }
             budget.spend(self.work(id, space));
             if self.case.is_exact(id) {
-                self.model(id, space, spans);
+                self.model(id, space, spans, budget);
                 self.constrain(id, space, budget);
             } else {
                 self.round(id, budget);

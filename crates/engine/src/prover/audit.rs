@@ -193,11 +193,14 @@ impl Audit<'_> {
         };
         let mut values = values_in(&analysis);
         self.analysis(&mut analysis, &mut inputs, 1, &values, point)?;
+        self.factors(&analysis, point)?;
         for frozen in freeze::frozen_cases(&analysis).into_iter().filter(|_| may_freeze) {
             count(self.counts, "layer: frozen nodes");
             self.case(frozen, point, false)?;
         }
-        if let Some(case) = forms::with_forms(&analysis, &mut self.budget) {
+        if let Some(case) =
+            forms::with_forms(&analysis, forms::forms_work(&analysis), &mut self.budget)
+        {
             count(self.counts, "layer: forms");
             analysis = Analysis::new(case);
             values = values_in(&analysis);
@@ -209,6 +212,25 @@ impl Audit<'_> {
         Ok(())
     }
 
+    /// A gap is its tolerance plus the product of its factors, and the cofactor is not negative.
+    fn factors(&mut self, analysis: &Analysis, point: &[f64]) -> Checked {
+        let Some((mut case, tolerance, parts)) = forms::factored_gap(analysis, &mut self.budget)
+        else {
+            return Ok(());
+        };
+        let product = case.builder.apply(Op::Mul, Context::REAL, &[parts.core, parts.cofactor]);
+        let sum = case.builder.apply(Op::Add, Context::REAL, &[product, tolerance]);
+        let gap = case.claim().expect("a claim").gap;
+        let values = Values::at(case.dag(), &case.dag().cone(&[gap, sum]), point);
+        if values.number(gap).is_none_or(|gap| gap.is_nan()) {
+            return Ok(());
+        }
+        count(self.counts, "layer: factors");
+        let is_equal = difference(&values, gap, sum).contains(0.0);
+        let has_sign = !values.escapes(parts.cofactor, Range::between(0.0, parts.most));
+        ensure(is_equal && has_sign, || format!("the factors of the gap fail at {point:?}"))
+    }
+
     fn analysis(
         &mut self,
         analysis: &mut Analysis,
@@ -218,6 +240,9 @@ impl Audit<'_> {
         point: &[f64],
     ) -> Checked {
         count(self.counts, "layer: analysis");
+        if analysis.is_deep() {
+            count(self.counts, "layer: analysis with symbols");
+        }
         let lost = |technique| format!("analysis loses {point:?} by {technique:?}");
         analysis.contract(inputs, &mut self.budget).map_err(lost)?;
         let before = inputs.to_vec();

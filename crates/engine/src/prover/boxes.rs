@@ -98,6 +98,11 @@ impl Boxes {
         Status::Closed(self.evidence.clone())
     }
 
+    /// The share of the boxes so far that were closed, which nears a half as the queue empties.
+    pub fn closed_share(&self) -> f64 {
+        self.evidence.boxes as f64 / (self.examined + 8) as f64
+    }
+
     fn examine(&mut self, inputs: &mut [Range], budget: &mut Budget) -> Finding {
         if let Some(collapser) = &mut self.collapser
             && collapser.collapse(&self.analysis.case, inputs, budget)

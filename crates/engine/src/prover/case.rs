@@ -158,6 +158,25 @@ impl Case {
         case
     }
 
+    /// The same, but the old gap stays as a constraint, for the boxes where it is the lower.
+    pub fn with_second_ceiling(&self, ceiling: NodeId) -> Self {
+        let mut case = self.clone();
+        case.constraints.extend(self.claim());
+        case.with_ceiling(ceiling)
+    }
+
+    /// About what the literal terms of the claim's gap take off it.
+    pub fn constant_tolerance(&self) -> f64 {
+        let terms = self.claim().into_iter().flat_map(|claim| terms_of(self.dag(), claim.gap));
+        let value = |id| self.builder.range(id).interval().middle();
+        let literals = terms.filter(|(_, id)| self.dag().is_literal(*id));
+        literals.map(|(is_negative, id)| if is_negative { value(id) } else { -value(id) }).sum()
+    }
+
+    pub fn count_forms(&self) -> usize {
+        self.forms.values().map(Vec::len).sum()
+    }
+
     pub fn roots(&self) -> Vec<NodeId> {
         self.facts.iter().map(|(id, _)| *id).collect()
     }
@@ -198,6 +217,7 @@ impl Case {
             self.constraints.iter().filter(|it| self.is_exact_constraint(it)).map(|it| it.gap);
         let roots = exact_first
             .chain(self.links.iter().copied())
+            .chain(self.conditions().iter().flat_map(|it| [it.low, it.high, it.gap]))
             .chain(self.roots())
             .chain(self.constraints.iter().flat_map(|it| [it.low, it.gap]));
         let mut pending: Vec<(NodeId, bool)> = roots.map(|id| (id, false)).collect();
@@ -261,6 +281,7 @@ fn side_taken(dag: &Dag, facts: &[Fact], id: NodeId) -> Option<(usize, bool)> {
     let sides = if op == Op::Abs { [dag.find(Node::Const(0))?, a] } else { [a, b] };
     let condition = dag.find(Node::Compare(Relation::LessEqual, sides))?;
     let &(_, holds) = facts.iter().find(|(id, _)| *id == condition)?;
+    let holds = holds != Rule::SideTaken.is_broken();
     Some(if op == Op::Abs { (0, !holds) } else { (usize::from(holds == (op == Op::Max)), false) })
 }
 

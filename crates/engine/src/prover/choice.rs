@@ -29,11 +29,15 @@ pub fn choose(
     let blame = if is_curved && depth % FAIR_PERIOD != 2 {
         by_remainder(analysis, open)
     } else {
-        by_width(analysis)
+        by_width(analysis, open)
     };
+    // Once the ranges in a loop have blown up, they say little of where that began.
+    let is_lost = analysis.is_deep() && analysis.case.has_claim && !open.excess.is_finite();
     let score = |id: NodeId| {
         let (blame, share) = (blame[id.index()], share_of(inputs[id.index()], domain[id.index()]));
-        if depth % FAIR_PERIOD == FAIR_PERIOD - 1 {
+        if is_lost {
+            share * (blame + 1.0)
+        } else if depth % FAIR_PERIOD == FAIR_PERIOD - 1 {
             share * (blame + 0.05)
         } else {
             blame + 1e-300 * share
@@ -79,7 +83,7 @@ fn gains(op: Op, operands: [Interval; 3], result: Interval) -> [f64; 3] {
         }
         Op::Pow => [
             result.magnitude() * y / operands[0].mignitude().max(1e-3 * x),
-            result.magnitude() * x.ln().abs().max(1.0),
+            result.magnitude() * log_size(operands[0]),
             0.0,
         ],
         Op::Sin | Op::Cos => [1.0; 3],
@@ -88,11 +92,19 @@ fn gains(op: Op, operands: [Interval; 3], result: Interval) -> [f64; 3] {
     }
 }
 
+fn log_size(x: Interval) -> f64 {
+    x.magnitude().ln().abs().max(x.mignitude().max(1e-3 * x.magnitude()).ln().abs())
+}
+
 /// Blame flows from the open facts to the inputs, shared by how much each operand's width counts.
-fn by_width(analysis: &Analysis) -> Vec<f64> {
+fn by_width(analysis: &Analysis, open: &Open) -> Vec<f64> {
     let dag = analysis.case.dag();
     let mut blame = vec![0.0; dag.len()];
+    // A ceiling may have lost some inputs of its claim, which then count only for the round-off.
+    let has_ceiling = !analysis.case.is_claim_plain && open.excess > 2.0 * open.roundoff;
+    let ceiling = analysis.case.claim().filter(|_| has_ceiling).map(|claim| claim.gap);
     for (position, (id, _)) in analysis.case.facts.iter().rev().enumerate() {
+        let id = ceiling.filter(|_| position == 0).unwrap_or(*id);
         blame[id.index()] +=
             if position == 0 { 1.0 } else { 0.3 / analysis.case.facts.len() as f64 };
     }
@@ -167,7 +179,7 @@ fn by_remainder(analysis: &Analysis, open: &Open) -> Vec<f64> {
     if total > 0.0 && total.is_finite() {
         blame.iter().map(|own| own / total).collect()
     } else {
-        by_width(analysis)
+        by_width(analysis, open)
     }
 }
 
@@ -179,6 +191,13 @@ fn remainder_from(op: Op, k: usize, spans: [Interval; 3], gain: f64, result: Int
         (Op::Add | Op::Sub | Op::Neg | Op::Cast, _) | (Op::Fma, 2) => 0.0,
         (Op::Mul | Op::Fma | Op::Square, _) => 0.25 * spans[0].width() * spans[1].width(),
         (Op::Exp | Op::Sin | Op::Cos, _) => change * spans[k].width().min(1.0),
+        (Op::Pow, _) => {
+            // It is `exp(y * log(x))`, so that is how far the exponential's operand varies.
+            let swing = spans[1].magnitude() * bend(0) + log_size(spans[0]) * spans[1].width();
+            let own = if k == 0 { bend(0) } else { 0.0 };
+            change * capped(swing).clamp(own, 1.0)
+                + 0.5 * result.magnitude() * bend(0) * spans[1].width().min(1.0)
+        }
         (Op::Div, 0) => 0.5 * change * bend(1),
         _ => change * bend(k),
     }

@@ -1,11 +1,12 @@
 //! What the prover sets out to show: that no input of a box meets all of some facts.
 
-use floatproof_num::{Allowance, Op, Range};
+use floatproof_num::{Allowance, Context, Op, Range};
 
 use crate::budget::Budget;
 use crate::builder::Builder;
 use crate::dag::{Dag, Node, NodeId, Relation, Sort};
 use crate::enclose::{Contractor, Ranges};
+use crate::rules::Rule;
 
 /// The most values of a step function that are taken one by one.
 const MOST_STEPS: f64 = 16.0;
@@ -24,16 +25,26 @@ pub struct Conjecture {
 }
 
 impl Conjecture {
-    pub fn new(dag: Dag, domain: Vec<Range>, facts: &[Fact], allowance: Allowance) -> Self {
-        let (mut pending, mut flat) = (facts.to_vec(), Vec::new());
+    pub fn new(mut dag: Dag, domain: Vec<Range>, facts: &[Fact], allowance: Allowance) -> Self {
+        let (mut pending, mut flat) = (facts.to_vec(), Vec::<Fact>::new());
         let mut seen = rustc_hash::FxHashSet::default();
+        // Whether the claim is one of the ways in which a property might have held.
+        let mut has_rivals = false;
         while let Some((id, holds)) = pending.pop() {
             match (dag[id], holds) {
                 _ if !seen.insert((id, holds)) => {}
                 (Node::Bool(value), _) if value == holds => {}
                 (Node::Not(inner), _) => pending.push((inner, !holds)),
                 (Node::And(parts), true) | (Node::Or(parts), false) => {
+                    has_rivals |= flat.is_empty() && !holds;
                     pending.extend(parts.map(|part| (part, holds)))
+                }
+                (_, false)
+                    if has_rivals
+                        && let [(claim, false)] = flat[..]
+                        && let Some(either) = either_bound(&mut dag, [id, claim]) =>
+                {
+                    flat[0].0 = either
                 }
                 _ => flat.push((id, holds)),
             }
@@ -140,6 +151,23 @@ impl Conjecture {
 
 pub fn as_ranges(facts: &[Fact]) -> Vec<(NodeId, Range)> {
     facts.iter().map(|&(id, holds)| (id, Range::point(holds.into()))).collect()
+}
+
+/// `x <= a or x <= b` as `x <= fmax(a, b)`, which also ignores a bound that is NaN; and the same
+/// from below. Tactics work on one claim, and a test of closeness has several such bounds.
+fn either_bound(dag: &mut Dag, [first, second]: [NodeId; 2]) -> Option<NodeId> {
+    let (Node::Compare(other, a), Node::Compare(relation, mut sides)) = (dag[first], dag[second])
+    else {
+        return None;
+    };
+    let is_alike = other == relation || Rule::SameRelation.is_broken();
+    let shared = (0..2).find(|&k| a[k] == sides[k] && !dag.operands(a[k]).is_empty())?;
+    let (x, y) = (a[1 - shared], sides[1 - shared]);
+    let Sort::Number(precision) = dag.common_sort(x, y) else { return None };
+    (is_alike && relation != Relation::Equal && precision.format().is_some()).then_some(())?;
+    let op = if shared == 0 { Op::Max } else { Op::Min };
+    sides[1 - shared] = dag.insert(Node::Apply(op, Context::new(precision), [x, y, x]));
+    Some(dag.insert(Node::Compare(relation, sides)))
 }
 
 /// A condition on either side of which a node is smooth.

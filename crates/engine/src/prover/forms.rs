@@ -4,14 +4,17 @@ use floatproof_num::{Context, Op, Range};
 
 use super::analysis::Analysis;
 use super::case::Case;
-use super::ideal::terms_of;
-use crate::algebra::{Algebra, Known};
+use super::ideal::{Signed, terms_of};
+use crate::algebra::{Algebra, Factored, Known};
 use crate::budget::Budget;
+use crate::builder::Builder;
 use crate::dag::{Node, NodeId, Sort};
 
-/// The most work on the forms of one case, and on one certificate.
+/// The most work on the forms of one case, and on one certificate. Algebra cannot be interrupted,
+/// so each is first tried with `QUICK_WORK`.
 const FORMS_WORK: u64 = 10_000_000;
-const CERTIFICATE_WORK: u64 = 60_000_000;
+pub const CERTIFICATE_WORK: u64 = 60_000_000;
+pub const QUICK_WORK: u64 = 1_250_000;
 /// A case with this many nodes is mostly an unrolled loop, whose normal form is seldom small.
 const LARGE: usize = 400;
 /// A term this much smaller than the largest is a tolerance.
@@ -55,10 +58,7 @@ impl<'a> Question<'a> {
         Self { analysis, case, non_negative, is_finite }
     }
 
-    fn ask<T>(
-        &mut self,
-        question: impl FnOnce(&mut crate::builder::Builder, &Known<'_>) -> T,
-    ) -> T {
+    fn ask<T>(&mut self, question: impl FnOnce(&mut Builder, &Known<'_>) -> T) -> T {
         let range = |id| self.analysis.ranges().get(id);
         question(&mut self.case.builder, &Known { range: &range, non_negative: &self.non_negative })
     }
@@ -69,18 +69,44 @@ impl<'a> Question<'a> {
             self.case.claim().map(|claim| claim.gap).filter(|gap| self.is_finite[gap.index()])?;
         let terms = terms_of(self.case.dag(), gap);
         let size = |id: NodeId| self.analysis.ranges()[id].interval().magnitude();
-        let largest = terms.iter().map(|(_, id)| size(*id).min(1e4)).fold(0.0, f64::max);
-        let (small, rest): (Vec<_>, Vec<_>) =
-            terms.into_iter().partition(|(_, id)| size(*id) < TOLERANCE * largest);
-        let tolerance = self.case.builder.sum(&small);
-        Some([tolerance, if small.is_empty() { gap } else { self.case.builder.sum(&rest) }])
+        let largest = terms.iter().map(|(_, id)| size(*id)).fold(0.0, f64::max);
+        let is_small = |&(_, id): &Signed| size(id) < TOLERANCE * largest.min(1e4);
+        let (mut small, mut rest): (Vec<_>, Vec<_>) = terms.into_iter().partition(is_small);
+        let builder = &mut self.case.builder;
+        rest.retain_mut(|(is_negative, id)| {
+            let Some((factor, x)) = literal_multiple(builder, *id) else { return true };
+            let near = builder.range(factor).interval().middle();
+            if near.abs() < TOLERANCE && size(*id) < TOLERANCE * largest {
+                small.push((*is_negative, *id));
+                return false;
+            } else if (near - 1.0).abs() < TOLERANCE {
+                // `x * (1 + t)` is `x` with a tolerance of `x * t`.
+                let one = builder.constant(1.0);
+                let excess = builder.real(Op::Sub, &[factor, one]);
+                small.push((*is_negative, builder.real(Op::Mul, &[excess, x])));
+                *id = x;
+            }
+            true
+        });
+        let tolerance = builder.sum(&small);
+        Some([tolerance, if small.is_empty() { gap } else { builder.sum(&rest) }])
     }
 }
 
+/// A real product as a literal and the other factor.
+fn literal_multiple(builder: &Builder, id: NodeId) -> Option<(NodeId, NodeId)> {
+    let Node::Apply(Op::Mul, Context::REAL, [a, b, _]) = builder.dag[id] else { return None };
+    [(a, b), (b, a)].into_iter().find(|(factor, _)| builder.dag.is_literal(*factor))
+}
+
+/// The most work that the forms of a case are worth.
+pub fn forms_work(analysis: &Analysis) -> u64 {
+    if analysis.order.len() < LARGE { FORMS_WORK } else { QUICK_WORK }
+}
+
 /// The case with other forms for the real nodes that need them, if algebra finds any.
-pub fn with_forms(analysis: &Analysis, budget: &mut Budget) -> Option<Case> {
+pub fn with_forms(analysis: &Analysis, work: u64, budget: &mut Budget) -> Option<Case> {
     let (mut question, mut algebra) = (Question::new(analysis), Algebra::new());
-    let work = if analysis.order.len() < LARGE { FORMS_WORK } else { FORMS_WORK / 8 };
     let mut forms_of = |question: &mut Question<'_>, id, budget: &mut Budget| {
         question.ask(|builder, known| algebra.forms(builder, known, id, budget))
     };
@@ -89,10 +115,14 @@ pub fn with_forms(analysis: &Analysis, budget: &mut Budget) -> Option<Case> {
         let [forms, tolerances] = [rest, tolerance]
             .map(|part| budget.advance(work, |budget| forms_of(&mut question, part, budget)));
         let builder = &mut question.case.builder;
-        let sums = forms.iter().map(|&form| builder.real(Op::Add, &[form, tolerance])).collect();
+        // Terms that cancel have no forms, but the gap is then just its tolerance.
+        let forms = if builder.dag.is_literal(rest) { vec![rest] } else { forms };
+        let sums = forms.iter().map(|&form| builder.real(Op::Add, &[form, tolerance]));
+        let sums = sums.filter(|&sum| sum != claim.gap).collect();
         found.extend([(claim.gap, sums), (tolerance, tolerances)]);
     }
-    let mut wanted: Vec<NodeId> = needy(analysis).chain(normalised(&analysis.case)).collect();
+    let mut wanted: Vec<NodeId> =
+        needy(analysis).chain(normalised(&analysis.case)).chain(undone(analysis)).collect();
     wanted.retain(|id| question.is_finite[id.index()] && !analysis.case.forms.contains_key(id));
     budget.advance(work, |budget| {
         let forms = |id| (!budget.is_over()).then(|| (id, forms_of(&mut question, id, budget)));
@@ -113,6 +143,24 @@ fn normalised(case: &Case) -> impl Iterator<Item = NodeId> {
             matches!(case.dag()[by], Node::Apply(Op::Sqrt, ..))
         }
         _ => false,
+    })
+}
+
+/// The exponentials, powers and logarithms of others, which may undo them.
+fn undone(analysis: &Analysis) -> impl Iterator<Item = NodeId> {
+    let dag = analysis.case.dag();
+    let mut follows_call = vec![false; dag.len()];
+    analysis.order.iter().copied().filter(move |&id| {
+        let is_call = match dag[id] {
+            Node::Apply(Op::Pow, Context::REAL, [_, y, _]) => !dag.is_integer(y),
+            Node::Apply(op, Context::REAL, _) => {
+                matches!(op, Op::Exp | Op::Expm1 | Op::Log | Op::Log1p)
+            }
+            _ => false,
+        };
+        let is_after = dag.operands(id).iter().any(|operand| follows_call[operand.index()]);
+        follows_call[id.index()] = is_call || is_after;
+        is_call && is_after
     })
 }
 
@@ -160,16 +208,26 @@ fn needy(analysis: &Analysis) -> impl Iterator<Item = NodeId> {
 }
 
 /// The case with just the tolerance for its gap, if the rest is never positive.
-pub fn with_tolerance_alone(analysis: &Analysis, budget: &mut Budget) -> Option<Case> {
+pub fn with_tolerance_alone(analysis: &Analysis, work: u64, budget: &mut Budget) -> Option<Case> {
     let mut question = Question::new(analysis);
     let [tolerance, rest] = question.parts()?;
     (!question.case.dag().operands(rest).is_empty()).then_some(())?;
     let margin = question.case.builder.real(Op::Neg, &[rest]);
-    let holds = budget.advance(CERTIFICATE_WORK, |budget| {
+    let holds = budget.advance(work, |budget| {
         question
             .ask(|builder, known| Algebra::new().is_non_negative(builder, known, margin, budget))
     });
     holds.then(|| question.case.with_ceiling(tolerance))
+}
+
+/// The claim's gap as a tolerance plus a product, in a case whose graph holds those.
+pub fn factored_gap(analysis: &Analysis, budget: &mut Budget) -> Option<(Case, NodeId, Factored)> {
+    let mut question = Question::new(analysis);
+    let [tolerance, rest] = question.parts()?;
+    let factored = budget.advance(2 * QUICK_WORK, |budget| {
+        question.ask(|builder, known| Algebra::new().factored(builder, known, rest, budget))
+    })?;
+    Some((question.case, tolerance, factored))
 }
 
 /// The case with other forms for one real node, if algebra finds any.

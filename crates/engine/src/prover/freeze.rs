@@ -9,6 +9,7 @@ use floatproof_num::{Interval, Op};
 use super::analysis::Analysis;
 use super::case::Case;
 use crate::dag::{Dag, Node, NodeId};
+use crate::rules::Rule;
 
 /// Freezes what both halves of a comparison share, as in `f(a, b) - f(b, a)`; or what stands under
 /// a root that may be near zero, whose large error a later square takes back.
@@ -77,7 +78,8 @@ fn frozen(analysis: &Analysis, nodes: &[NodeId]) -> Case {
     let used = case.dag().cone(&case.constraints.iter().map(|it| it.gap).collect::<Vec<_>>());
     case.bounds = nodes.iter().map(|&id| (id, analysis.ranges()[id])).collect();
     for &id in nodes.iter().rev().filter(|id| used.binary_search(id).is_ok()).take(MOST_LINKS) {
-        let error = Interval::point(analysis.error(id));
+        let error =
+            Interval::point(if Rule::FrozenError.is_broken() { 0.0 } else { analysis.error(id) });
         let (offset, shift) =
             (case.builder.real(Op::Sub, &[id, old.ideal(id)]), case.builder.constant(error.hi));
         let link = case.builder.real(Op::Add, &[offset, shift]);

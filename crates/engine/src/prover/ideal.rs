@@ -7,9 +7,12 @@ use rustc_hash::FxHashMap;
 
 use crate::builder::Builder;
 use crate::dag::{Dag, Node, NodeId};
+use crate::rules::Rule;
 
 /// The most terms of a sum that are searched for ones that cancel.
 const MOST_TERMS: usize = 64;
+/// The longest chain of integer operations that an ideal value looks into.
+const MOST_INTEGER_STEPS: u32 = 4;
 
 /// Whether a node is negated, and the node.
 pub type Signed = (bool, NodeId);
@@ -98,13 +101,35 @@ impl Builder {
                 id
             }
             Node::Apply(op, _, operands) if has_slopes(op) => {
-                self.real(op, &operands.map(ideal)[..op.arity()])
+                let operands =
+                    operands.map(|operand| self.in_reals(ideal(operand), MOST_INTEGER_STEPS));
+                self.real(op, &operands[..op.arity()])
             }
             Node::Select([condition, a, b]) => self.select(condition, ideal(a), ideal(b)),
             Node::Varies(_, [a, b]) if ideal(a) == ideal(b) => ideal(a),
             Node::Sum(..) => ideal(self.dag.operands(id)[1]),
             _ => id,
         }
+    }
+
+    /// The same value as a node such as `-n` or `12 * n + 1`, in real operations, which algebra
+    /// and derivatives look into. Sums and products of integers need no rounding. With two unknown
+    /// operands, a fact about the integer node would say little of the real one.
+    fn in_reals(&mut self, id: NodeId, depth: u32) -> NodeId {
+        let Node::Apply(op @ (Op::Neg | Op::Add | Op::Sub | Op::Mul), context, operands) =
+            self.dag[id]
+        else {
+            return id;
+        };
+        let own = &operands[..op.arity()];
+        let is_whole =
+            context.precision == Precision::Integer && own.iter().all(|&x| self.dag.is_integer(x));
+        let unknowns = own.iter().filter(|&&x| !self.dag.is_literal(x)).count();
+        if depth == 0 || unknowns > 1 || !(is_whole || Rule::WholeArithmetic.is_broken()) {
+            return id;
+        }
+        let own: Vec<NodeId> = own.iter().map(|&x| self.in_reals(x, depth - 1)).collect();
+        self.real(op, &own)
     }
 
     /// `a - b`, less the terms that the two sums share.

@@ -6,31 +6,45 @@
 //! amount. For `f(x) <= f(y) + tol` that value is just `-tol`. The derivative's sign is a lemma in
 //! the inputs of `f` alone, so no box is ever split along the diagonal.
 
-use floatproof_num::{Context, Interval, Op, Range, Test, mul_up};
+mod lemma;
 
+use floatproof_num::{Op, Range, mul_up};
+
+use self::lemma::lemma;
 use super::analysis::Analysis;
 use super::case::Case;
-use super::conjecture::{Conjecture, Fact};
-use super::ideal::{dependents, support};
+use super::conjecture::Conjecture;
+use super::group::Need;
+use super::ideal::support;
 use super::report::Technique;
 use super::scout::{Gauge, Scout};
-use super::slopes::crosses_cut;
-use super::task::{COPY_WORK, Need, Role, Task};
+use super::task::{COPY_WORK, Role, Task};
 use crate::budget::Budget;
 use crate::builder::Builder;
-use crate::dag::{Node, NodeId, Relation, Sort};
-use crate::enclose::snapped;
+use crate::dag::{Node, NodeId, Relation};
 use crate::rules::Rule;
 
-const MOST_INPUTS: usize = 16;
+pub const MOST_INPUTS: usize = 16;
 const MOST_ATTEMPTS: usize = 3;
 
 /// An input, and the node that it moves to: down if `sign` is 1, and up if it is -1.
 #[derive(Clone, Copy)]
-struct Move {
-    input: NodeId,
-    target: NodeId,
-    sign: f64,
+pub struct Move {
+    pub input: NodeId,
+    pub target: NodeId,
+    pub sign: f64,
+}
+
+/// A move that looks right at some points.
+pub struct Plan {
+    step: Move,
+    /// The derivative of the gap away from the target, and the most that it may be.
+    rise: NodeId,
+    rate: f64,
+    /// The box, with the input's range stretched to the target.
+    domain: Vec<Range>,
+    /// At least the gap, if the lemma holds.
+    ceiling: NodeId,
 }
 
 /// One attempt for each of the first few moves that look right at some points.
@@ -96,7 +110,14 @@ pub fn split_at_tight_spot(
         let value = [0.0, 1.0]
             .into_iter()
             .find(|&x| range.lo < x && x < range.hi && gauge.is_tight(case, input, |_| x, budget));
-        let mut partners = inputs[..k].iter().copied().filter(|&other| !is_ordered(input, other));
+        let overlaps = |other: NodeId| {
+            let shared = range.intersect(case.domain[other.index()]);
+            shared.lo < shared.hi
+        };
+        let mut partners = inputs[..k]
+            .iter()
+            .copied()
+            .filter(|&other| overlaps(other) && !is_ordered(input, other));
         let target = value.map(|x| dag.insert(Node::Const(x.to_bits())));
         let target = target.or_else(|| {
             partners.find(|other| gauge.is_tight(case, input, |point| point[other.index()], budget))
@@ -121,47 +142,67 @@ fn attempt(
     role: Role,
     budget: &mut Budget,
 ) -> Option<Task> {
-    let gap = case.claim()?.gap;
     budget.spend(6 * COPY_WORK * analysis.order.len() as u64);
-    let at_target = case.builder.substituted(gap, step.input, step.target)?;
-    let derivative = case.builder.derivative(gap, step.input)?;
-    let rise = if step.sign > 0.0 { derivative } else { case.builder.real(Op::Neg, &[derivative]) };
-
-    let target = case
-        .builder
-        .dag
-        .constant(step.target)
-        .map_or_else(|| case.domain[step.target.index()], Range::point);
-    let way = case.domain[step.input.index()].hull(target);
-    let mut scout = Scout::new(case);
-    let margin = scout
-        .values(case, at_target, points, budget)
-        .into_iter()
-        .map(|gap| -gap)
-        .reduce(f64::min)?;
-    let rate = margin / 64.0 / way.interval().width();
-    (rate > 0.0
-        && rate.is_finite()
-        && scout.values(case, rise, points, budget).iter().all(|&rise| rise <= rate))
-    .then_some(())?;
-
-    let role = Role { depth: role.depth + 1, is_side: false };
-    let mut domain = case.domain.clone();
-    domain[step.input.index()] = way;
-    if let Some(parts) = apart_from_zero(case, step, rise, &domain) {
+    let plan = Plan::new(case, step, points, budget)?;
+    let role = Role::at(role.depth + 1);
+    if let Some(parts) = apart_from_zero(case, step, plan.rise, &plan.domain) {
         return Some(Task::group(
             Need::Enough,
             None,
             parts.map(|part| Task::Case(part.into(), role)),
         ));
     }
-    let lemma = lemma(analysis, case, step, (rise, rate), domain)?;
-    let allowance = case.builder.constant(mul_up(rate, way.interval().width()));
-    let ceiling = case.builder.real(Op::Add, &[at_target, allowance]);
-    let parts =
-        [Task::Conjecture(lemma.into(), role), Task::Case(case.with_ceiling(ceiling).into(), role)];
+    let (lemma, rest) = plan.parts(analysis, case)?;
+    let parts = [Task::Conjecture(lemma.into(), role), Task::Case(rest.into(), role)];
     let parts = parts.into_iter().skip(Rule::MonotoneLemma.is_broken().into());
     Some(Task::group(Need::Enough, Some(Technique::Monotone(step.input)), parts))
+}
+
+impl Plan {
+    pub fn new(
+        case: &mut Case,
+        step: Move,
+        points: &[Vec<f64>],
+        budget: &mut Budget,
+    ) -> Option<Self> {
+        let gap = case.claim()?.gap;
+        let at_target = case.builder.substituted(gap, step.input, step.target)?;
+        let derivative = case.builder.derivative(gap, step.input)?;
+        let rise =
+            if step.sign > 0.0 { derivative } else { case.builder.real(Op::Neg, &[derivative]) };
+
+        let target = case.dag().constant(step.target);
+        let target = target.map_or_else(|| case.domain[step.target.index()], Range::point);
+        let mut domain = case.domain.clone();
+        domain[step.input.index()] = domain[step.input.index()].hull(target);
+        let length = domain[step.input.index()].interval().width();
+
+        let mut scout = Scout::new(case);
+        let gaps = scout.values(case, at_target, points, budget);
+        let rate = room(case, &gaps)? / 64.0 / length;
+        let rises = scout.values(case, rise, points, budget);
+        (rate.is_finite() && rises.iter().all(|&rise| rise <= rate)).then_some(())?;
+        let allowance = case.builder.constant(mul_up(rate, length));
+        let ceiling = case.builder.real(Op::Add, &[at_target, allowance]);
+        Some(Self { step, rise, rate, domain, ceiling })
+    }
+
+    /// The lemma, and the case that is left once that holds.
+    pub fn parts(self, analysis: &Analysis, case: &Case) -> Option<(Conjecture, Case)> {
+        let lemma = lemma(analysis, case, self.step, (self.rise, self.rate), self.domain)?;
+        Some((lemma, case.with_ceiling(self.ceiling)))
+    }
+}
+
+/// A guess at the least margin at the target, from the gaps at some points there. Where those
+/// differ much, as under a relative tolerance, only a small constant term can be counted on.
+fn room(case: &Case, gaps: &[f64]) -> Option<f64> {
+    let margins = || gaps.iter().map(|gap| -gap);
+    let least = margins().reduce(f64::min).filter(|least| *least >= 0.0)?;
+    let most = margins().fold(least, f64::max);
+    let tolerance = case.constant_tolerance();
+    let is_steady = most <= 2.0 * least && least <= 2.0 * tolerance.abs();
+    Some(if is_steady { least } else { tolerance.clamp(0.0, least.min(1e-6 * most)) })
 }
 
 /// Where only an end of exactly zero makes the derivative undefined, as it does that of a root:
@@ -183,124 +224,4 @@ fn apart_from_zero(case: &Case, step: Move, rise: NodeId, domain: &[Range]) -> O
         case.domain[lowest.index()] = case.domain[lowest.index()].intersect(part);
         case
     }))
-}
-
-/// That nowhere on the way, where the input is any real in its `domain`, is the gap undefined or
-/// its `rise` above `rate`.
-fn lemma(
-    analysis: &Analysis,
-    case: &Case,
-    step: Move,
-    (rise, rate): (NodeId, f64),
-    domain: Vec<Range>,
-) -> Option<Conjecture> {
-    let (gap, allowance) = (case.claim()?.gap, case.builder.allowance());
-    let mut hull = domain.clone();
-    if let Some(target) = hull.get_mut(step.target.index()) {
-        *target = domain[step.input.index()];
-    }
-    let mut old = Builder::over(case.dag().clone(), &hull, allowance);
-    (has_no_jump(&old, gap, step.input) || Rule::Continuity.is_broken()).then_some(())?;
-    let mut partial = dependents(&old.dag, gap, step.input);
-    partial.retain(|&id| {
-        is_partial(old.dag[id]) && old.range(id).nan && !Rule::Continuity.is_broken()
-    });
-    let inputs = support(&old.dag, &[&partial[..], &[rise, step.input]].concat());
-    let mut floors = floors_on_the_way(analysis, &mut old, step);
-    floors.retain(|(node, _)| support(&old.dag, &[*node]).iter().all(|it| inputs.contains(it)));
-
-    let (mut sorts, mut domain) = (old.dag.inputs().to_vec(), domain);
-    sorts[step.input.index()] = Sort::REAL;
-    domain[step.input.index()] = snapped(domain[step.input.index()], Sort::REAL);
-    let mut new = Builder::new(&sorts, &domain, allowance);
-    let roots: Vec<NodeId> =
-        floors.iter().map(|(node, _)| *node).chain(partial).chain([rise]).collect();
-    let copies = new.copy_all(&old.dag, &roots, |_, _, _| None);
-    let (&rise, partial) = copies[floors.len()..].split_last()?;
-    let floors = floors.iter().zip(&copies);
-    let mut facts: Vec<Fact> =
-        floors.map(|((_, floor), &node)| (new.at_least(node, *floor), true)).collect();
-    facts.push((is_steep_or_undefined(&mut new, (rise, rate), partial), true));
-    Some(Conjecture::new(new.dag, domain, &facts, allowance))
-}
-
-/// Whether a node may be undefined for finite operands.
-fn is_partial(node: Node) -> bool {
-    !matches!(node, Node::Apply(Op::Add | Op::Sub | Op::Mul | Op::Neg | Op::Square | Op::Fma, ..))
-}
-
-fn is_steep_or_undefined(
-    builder: &mut Builder,
-    (rise, rate): (NodeId, f64),
-    partial: &[NodeId],
-) -> NodeId {
-    let rate = builder.constant(rate);
-    let is_gentle = builder.compare(Relation::LessEqual, rise, rate);
-    let is_steep = builder.not(is_gentle);
-    partial.iter().fold(is_steep, |fails, &node| {
-        let is_undefined = builder.test(Test::IsNan, Context::REAL, node);
-        builder.or(is_undefined, fails)
-    })
-}
-
-impl Builder {
-    pub fn at_least(&mut self, node: NodeId, floor: f64) -> NodeId {
-        let floor = self.constant(floor);
-        self.compare(Relation::LessEqual, floor, node)
-    }
-}
-
-/// Whether a real expression in an input is continuous wherever it is defined in the box.
-fn has_no_jump(builder: &Builder, root: NodeId, input: NodeId) -> bool {
-    let dag = &builder.dag;
-    let is_finite = |id: &NodeId| {
-        matches!(dag[*id], Node::Apply(_, context, _) if context.format().is_none())
-            || !builder.range(*id).has_infinity()
-    };
-    let span = |id| builder.range(id).interval();
-    let jumps = |id: &NodeId| match dag[*id] {
-        Node::Apply(Op::Atan2, _, [y, x, _]) => crosses_cut(span(y), span(x)),
-        _ => false,
-    };
-    dag.cone(&[root]).iter().all(is_finite) && !dependents(dag, root, input).iter().any(jumps)
-}
-
-/// Real nodes that are at least some number with the input anywhere on its way. A constraint on
-/// the input stays true if it only gains toward the target; one on the target becomes true of the
-/// input if it only gains the other way.
-fn floors_on_the_way(analysis: &Analysis, builder: &mut Builder, step: Move) -> Vec<(NodeId, f64)> {
-    let gains = |builder: &mut Builder, node: NodeId, input: NodeId, sign: f64| {
-        let is_continuous = !builder.range(node).nan && has_no_jump(builder, node, input);
-        let slope = builder
-            .derivative(node, input)
-            .map(|slope| builder.range(slope))
-            .filter(|slope| !slope.nan);
-        slope.is_some_and(|slope| {
-            (is_continuous && (slope.interval() * Interval::point(sign)).lo >= 0.0)
-                || Rule::ConstraintOnTheWay.is_broken()
-        })
-    };
-    let is_pair = matches!(builder.dag[step.target], Node::Input(_));
-    let mut floors =
-        Vec::from_iter(is_pair.then(|| (builder.real(Op::Sub, &[step.input, step.target]), 0.0)));
-    for constraint in analysis.case.conditions() {
-        let (gap, floor) = (constraint.gap, -analysis.slack(constraint));
-        let inputs = support(&builder.dag, &[gap]);
-        if !floor.is_finite() {
-            continue;
-        }
-        if !inputs.contains(&step.input) || gains(builder, gap, step.input, -step.sign) {
-            floors.push((gap, floor));
-        }
-        if is_pair
-            && inputs.contains(&step.target)
-            && !inputs.contains(&step.input)
-            && gains(builder, gap, step.target, step.sign)
-        {
-            floors.extend(
-                builder.substituted(gap, step.target, step.input).map(|moved| (moved, floor)),
-            );
-        }
-    }
-    floors
 }

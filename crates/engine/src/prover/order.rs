@@ -71,14 +71,14 @@ impl<'a> Order<'a> {
             && self.fits(b, precision)
             && self.range(a).hull(self.range(b)).is_finite();
         is_exact
-            && self.facts.iter().any(|&(id, holds)| match (self.dag[id], holds) {
-                (Node::Compare(Relation::Less, [low, high]), true)
-                | (Node::Compare(Relation::LessEqual, [high, low]), false) => {
-                    [(a, b), (b, a)].into_iter().any(|(a, b)| {
+            && self.facts.iter().any(|&(id, holds)| {
+                let Node::Compare(relation, [x, y]) = self.dag[id] else { return false };
+                let (strict, low, high) =
+                    if holds { (Relation::Less, x, y) } else { (Relation::LessEqual, y, x) };
+                (relation == strict || Rule::StrictFact.is_broken())
+                    && [(a, b), (b, a)].into_iter().any(|(a, b)| {
                         self.at_most(b.times(-1.0), low.into()) && self.at_most(high.into(), a)
                     })
-                }
-                _ => false,
             })
     }
 
@@ -255,8 +255,13 @@ impl<'a> Order<'a> {
             let raises = op == Op::Ceil || (op == Op::Trunc && range.hi <= 0.0);
             let is_exact =
                 self.dag.sort(term.node?).format().is_none_or(|format| self.dag.fits(x, format));
-            (is_exact && if sign * term.scale > 0.0 { lowers } else { raises })
-                .then(|| Term::from(x).times(term.scale))
+            (is_exact
+                && if (sign * term.scale > 0.0) != Rule::StepDirection.is_broken() {
+                    lowers
+                } else {
+                    raises
+                })
+            .then(|| Term::from(x).times(term.scale))
         };
         let (above_a, below_b) = (operand(a, 1.0), operand(b, -1.0));
         above_a.is_some_and(|x| self.at_most(x, b)) || below_b.is_some_and(|y| self.at_most(a, y))

@@ -2,6 +2,8 @@
 
 use floatproof_num::{Interval, add_up, div_up, mul_up};
 
+use crate::rules::Rule;
+
 /// The error is at most `factor` times the ideal magnitude, plus `floor`, which underflow leaves.
 #[derive(Clone, Copy, Debug)]
 pub struct Relative {
@@ -16,6 +18,12 @@ impl Relative {
     /// The rules below need this of their operands.
     pub fn is_small(self) -> bool {
         self.factor < 0.25 && self.floor.is_finite()
+    }
+
+    /// Of an exponential whose operand is off by `e`: `exp(e) - 1` is within `e * (1 + e)` for
+    /// `e <= 1`, and a larger factor is not small.
+    pub fn exponential(e: f64) -> Self {
+        Self { factor: mul_up(e, add_up(1.0, e)), floor: 0.0 }
     }
 
     /// The absolute error of a value of at most this ideal magnitude.
@@ -67,5 +75,5 @@ impl Relative {
 }
 
 fn compound(a: f64, b: f64) -> f64 {
-    add_up(add_up(a, b), mul_up(a, b))
+    if Rule::CompoundError.is_broken() { a.max(b) } else { add_up(add_up(a, b), mul_up(a, b)) }
 }

@@ -7,10 +7,11 @@ use floatproof_num::{Context, Op, add_up, mul_up};
 
 use super::analysis::Analysis;
 use super::case::Constraint;
-use super::conjecture::Conjecture;
+use super::conjecture::{Conjecture, Fact};
+use super::group::Need;
 use super::report::Technique;
 use super::scout::Scout;
-use super::task::{Need, Role, Task};
+use super::task::{Role, Task};
 use crate::budget::Budget;
 use crate::builder::Builder;
 use crate::dag::{Node, NodeId, Relation};
@@ -55,7 +56,9 @@ pub fn attempts(
         let ceiling = case.builder.constant(-guess);
         attempts.push(vec![constant(guess), Task::Case(case.with_ceiling(ceiling).into(), role)]);
     }
-    if slack.is_finite() && slack > 1e-6 * margin && margin > 0.0 {
+    // Without a constant tolerance, the margin may be far smaller elsewhere than at the points.
+    let matters = slack > 1e-6 * margin || analysis.case.constant_tolerance() == 0.0;
+    if slack.is_finite() && matters && margin > 0.0 {
         attempts.extend(
             proportional(analysis, &claim).map(|it| vec![Task::Conjecture(it.into(), role)]),
         );
@@ -77,6 +80,7 @@ fn with_constant_slack(analysis: &Analysis, claim: &Constraint, slack: f64, role
     let [numerator, denominator] = as_fraction(analysis, &mut builder, excess, MOST_FRACTION_DEPTH);
     let cleared = (denominator != one)
         .then(|| relaxed(analysis, builder, [zero, numerator], claim.is_strict));
+    let role = Role { is_twin: true, ..role };
     let attempts =
         std::iter::once(plain).chain(cleared).map(|it| Task::Conjecture(it.into(), role));
     Task::group(Need::Any, None, attempts.map(|attempt| Task::group(Need::Enough, None, [attempt])))
@@ -116,22 +120,25 @@ fn as_fraction(analysis: &Analysis, builder: &mut Builder, id: NodeId, depth: u3
     }
 }
 
-/// That two real nodes are never in order where the conditions hold, as far as their round-off
-/// tells.
+/// That two real nodes are never in order.
 fn relaxed(
     analysis: &Analysis,
     mut builder: Builder,
     [low, high]: [NodeId; 2],
     is_strict: bool,
 ) -> Conjecture {
+    let relation = if is_strict { Relation::Less } else { Relation::LessEqual };
+    let claim = builder.compare(relation, low, high);
+    under_conditions(analysis, builder, (claim, true))
+}
+
+/// That a fact never holds where the conditions do, as far as their round-off tells.
+pub fn under_conditions(analysis: &Analysis, mut builder: Builder, claim: Fact) -> Conjecture {
     let floors = analysis.case.conditions().iter().map(|it| (it.gap, -analysis.slack(it)));
     let floors = floors.filter(|(_, floor)| floor.is_finite());
     let mut facts: Vec<_> =
         floors.map(|(gap, floor)| (builder.at_least(gap, floor), true)).collect();
-    facts.push((
-        builder.compare(if is_strict { Relation::Less } else { Relation::LessEqual }, low, high),
-        true,
-    ));
+    facts.push(claim);
     Conjecture::new(
         builder.dag,
         analysis.case.domain.clone(),

@@ -17,6 +17,7 @@ pub enum Technique {
     Scaling,
     Order,
     Algebra,
+    Factoring,
     Monotone(NodeId),
     AffineForms,
     TaylorModels,
@@ -35,6 +36,7 @@ impl Technique {
             Self::Scaling => "scaling by powers of two, which is exact here".into(),
             Self::Order => "order, which rounding preserves".into(),
             Self::Algebra => "exact algebra on the ideal values".into(),
+            Self::Factoring => "taking out the factors of known sign".into(),
             Self::Monotone(input) => {
                 format!("the sign of the ideal derivative in {}", names[input.index()])
             }

@@ -109,6 +109,7 @@ impl Rewriter<'_> {
         is_unread: bool,
     ) -> Option<NodeId> {
         match self.old[id] {
+            Node::Select(parts) if is_unread && self.swaps_zeros(parts) => Some(new[2]),
             Node::Select([condition, ..]) => {
                 let holds = self.ranges[condition].as_bool()?;
                 self.facts.push((new[0], holds));
@@ -153,6 +154,26 @@ impl Rewriter<'_> {
             }
             _ => None,
         }
+    }
+
+    /// Whether a selection takes its first branch only where both are zero, as it does to leave
+    /// the sign of a tie open.
+    fn swaps_zeros(&self, [condition, a, b]: [NodeId; 3]) -> bool {
+        let says_zero = |condition: NodeId, x: NodeId| {
+            matches!(self.old[condition], Node::Compare(Relation::Equal, [p, q])
+                if [[p, q], [q, p]].iter().any(|&[p, q]| p == x && self.old.constant(q) == Some(0.0)))
+        };
+        let is_tie = match (self.old[condition], self.old[b]) {
+            (Node::And([p, q]), Node::Apply(Op::Min | Op::Max, _, [x, y, _])) => {
+                [[p, q], [q, p]].iter().any(|&[p, q]| says_zero(p, x) && says_zero(q, y))
+            }
+            _ => says_zero(condition, b),
+        };
+        let first = self.ranges[a];
+        first.lo == 0.0
+            && first.hi == 0.0
+            && !first.nan
+            && (is_tie || Rule::ZeroForZero.is_broken())
     }
 
     fn factored(

@@ -5,6 +5,7 @@
 //! Forward, magnitudes are added. In reverse, each rounding is weighed by the sum over all its
 //! paths to the result, in which opposite effects cancel.
 
+mod proportion;
 mod varying;
 
 use floatproof_num::{Context, Format, Interval, Op, add_up, div_up, is_power_of_two, mul_up};
@@ -22,8 +23,8 @@ pub struct Error {
     pub absolute: f64,
     pub relative: Relative,
     /// The error is in `own` plus the sum of each operand's error times its slope.
-    own: Interval,
-    slopes: [Interval; 3],
+    pub own: Interval,
+    pub slopes: [Interval; 3],
 }
 
 impl Error {
@@ -225,61 +226,6 @@ impl Operation<'_> {
     /// Whether the exact result is past the subnormal numbers.
     fn is_normal(&self, format: Format) -> bool {
         self.ranges[self.id].interval().mignitude() > format.min_normal()
-    }
-
-    /// Through products, quotients, roots and sums of like sign, factors `1 + error` multiply.
-    fn relative(&self, own: f64) -> Relative {
-        let ((x, a), (y, b)) = (self.operand(0), self.operand(1));
-        let (shift, is_exp) = (a.absolute, self.op == Op::Exp);
-        // `exp(x + e)` is `exp(x) * exp(e)`, and `exp(e) - 1` is within `e * (1 + e)` for `e <= 1`.
-        let scaled = Relative { factor: mul_up(shift, add_up(1.0, shift)), floor: 0.0 };
-        let [a, b] = if is_exp { [scaled; 2] } else { [a.relative, b.relative] };
-        let (p, q) = (self.ideal(x), self.ideal(y));
-        if !(a.is_small() && b.is_small() && own.is_finite()) {
-            return Relative::UNKNOWN;
-        }
-        let like_signs = |q: Interval| (p.lo >= 0.0 && q.lo >= 0.0) || (p.hi <= 0.0 && q.hi <= 0.0);
-        let propagated = match self.op {
-            Op::Cast | Op::Neg | Op::Abs | Op::Exp => a,
-            Op::Mul | Op::Square => a.times(b, [p.magnitude(), q.magnitude()]),
-            Op::Pow if self.case.dag().constant(y) == Some(2.0) && self.case.is_exact(y) => {
-                a.times(a, [p.magnitude(); 2])
-            }
-            Op::Div => {
-                a.times(b.reciprocal(q.mignitude()), [p.magnitude(), div_up(1.0, q.mignitude())])
-            }
-            Op::Sqrt => a.root(),
-            Op::Hypot => a.plus(b),
-            Op::Add if like_signs(q) => a.plus(b),
-            Op::Sub if like_signs(-q) => a.plus(b),
-            // Whatever the operator, exact operands pass on nothing.
-            _ if self.operands.iter().all(|id| self.errors[id.index()].absolute == 0.0) => {
-                Relative::NONE
-            }
-            _ => return Relative::UNKNOWN,
-        };
-        self.context
-            .format()
-            .filter(|_| own > 0.0)
-            .map_or(propagated, |format| propagated.then(self.relative_rounding(format)))
-    }
-
-    fn relative_rounding(&self, format: Format) -> Relative {
-        let ulps = match self.op.maths() {
-            Some(_) => self.ranges.allowance().ulps(self.op, self.context.library).into(),
-            None if self.context.rounding.is_nearest() => 0.5,
-            None => 1.0,
-        };
-        // A sum of two values of the format is exact if it is subnormal.
-        let is_sum = matches!(self.op, Op::Add | Op::Sub)
-            && self.operands.iter().all(|&id| self.case.dag().fits(id, format));
-        let is_clear = is_sum
-            || (self.is_normal(format) && self.op.maths().is_none())
-            || Rule::RelativeError.is_broken();
-        Relative {
-            factor: ulps * format.epsilon(),
-            floor: if is_clear { 0.0 } else { mul_up(ulps, format.min_positive()) },
-        }
     }
 }
 

@@ -4,9 +4,13 @@ use floatproof_num::{Precision, Range, Rounding};
 
 use super::case::Case;
 use super::conjecture::Fact;
+use super::ideal::terms_of;
 use crate::budget::Budget;
 use crate::dag::{NodeId, Sort};
 use crate::enclose::Ranges;
+
+/// A gap is tight at this share of its usual size.
+const TIGHT: f64 = 1e-3;
 
 pub struct Scout {
     cone: Vec<NodeId>,
@@ -125,7 +129,17 @@ impl<'a> Gauge<'a> {
     ) -> bool {
         let mut moved = self.points[..self.points.len().min(2)].to_vec();
         moved.iter_mut().for_each(|point| point[input.index()] = value(point));
-        self.largest_gap(case, &moved, budget) < 1e-3 * self.ordinary
+        self.largest_gap(case, &moved, budget) < TIGHT * self.ordinary && self.cancels(case)
+    }
+
+    /// Whether the terms of the gap cancel at the last point, or vanish. A gap may also be small
+    /// just because all its terms are.
+    fn cancels(&self, case: &Case) -> bool {
+        let terms = terms_of(case.dag(), case.claim().expect("a claim").gap);
+        let varying = terms.iter().filter(|(_, id)| !case.dag().is_literal(*id));
+        let size = |id: NodeId| self.scout.ranges[id].interval().magnitude();
+        let largest = varying.map(|&(_, id)| size(id)).fold(0.0, f64::max);
+        largest < 1e-12 || size(case.claim().expect("a claim").gap) < TIGHT * largest
     }
 
     fn largest_gap(&mut self, case: &Case, points: &[Vec<f64>], budget: &mut Budget) -> f64 {

@@ -1,46 +1,92 @@
 //! Attempts that work on a whole case, and take turns with the splitting of its box.
 
+use std::sync::Arc;
+
 use floatproof_num::{Op, is_power_of_two};
 
 use super::analysis::Analysis;
 use super::case::Case;
 use super::conjecture::Conjecture;
+use super::group::{Member, Need, WEIGHT};
 use super::report::Technique;
 use super::rewrite::rewrite;
 use super::scout::Scout;
-use super::task::{COPY_WORK, Need, Role, Task};
-use super::{forms, freeze, monotone, relax};
+use super::task::{COPY_WORK, Role, Task};
+use super::{cofactor, forms, freeze, monotone, relax, slide};
 use crate::budget::Budget;
 use crate::dag::{Node, NodeId, Relation};
 use crate::enclose::Ranges;
 
 /// The longest chain of tactics.
-const MOST_DEPTH: u32 = 4;
+pub const MOST_DEPTH: u32 = 4;
+/// A case with this many nodes is not worth a lemma for each input.
+const LARGEST_REWRITTEN: usize = 2000;
 
-/// `analysis` must have just examined the case's whole box.
-pub fn attempts(mut analysis: Analysis, role: Role, budget: &mut Budget) -> Vec<Task> {
-    let deeper = Role { depth: role.depth + 1, is_side: false };
+/// A case with a claim, whose whole box has been examined.
+pub struct Scouted {
+    pub analysis: Analysis,
+    /// A few points that meet its conditions.
+    pub points: Vec<Vec<f64>>,
+    /// The claim's round-off.
+    pub slack: f64,
+}
+
+/// Makes an attempt at a case, if it applies.
+pub type Tactic = fn(&Arc<Scouted>, Role, &mut Budget) -> Option<Task>;
+
+/// `analysis` must have just examined the case's whole box. An attempt that settles much when it
+/// applies has twice or three times the usual weight.
+pub fn attempts(mut analysis: Analysis, role: Role, budget: &mut Budget) -> Vec<Member> {
+    let deeper = Role::at(role.depth + 1);
+    let weighted = |weight| move |task| Member::new(task, weight);
     if role.depth >= MOST_DEPTH {
         return Vec::new();
-    } else if !analysis.case.has_claim {
-        return one_sided(&analysis.case, deeper, budget);
     }
+    let Some(claim) = analysis.case.claim() else {
+        let attempts = one_sided(&analysis.case, deeper, budget);
+        return attempts.into_iter().map(weighted(WEIGHT)).collect();
+    };
     let points = Scout::new(&analysis.case).covered_points(&analysis.case, budget);
-    let mut attempts = monotone::attempts(&analysis, &points, role, budget);
-    if attempts.is_empty() {
-        attempts.extend(monotone::split_at_tight_spot(&analysis.case, &points, deeper, budget));
-    }
-    attempts.extend(relax::attempts(&mut analysis, &points, deeper, budget));
-    let claim = analysis.case.claim().expect("a claim");
     let slack = analysis.tight_slack(&claim, budget);
+    let highest = analysis.ranges()[claim.gap].hi;
+    // Most tactics are for a claim that is still open over the reals.
+    let is_open = highest > 0.0 || slack == 0.0;
+    let (mut attempts, mut others) = (Vec::new(), Vec::new());
+    if is_open {
+        let moves = monotone::attempts(&analysis, &points, role, budget);
+        attempts.extend(moves.into_iter().map(weighted(2 * WEIGHT)));
+    }
+    if is_open && attempts.is_empty() {
+        others.extend(monotone::split_at_tight_spot(&analysis.case, &points, deeper, budget));
+    }
+    others.extend(relax::attempts(&mut analysis, &points, deeper, budget));
     // Freezing loses the link to the inputs, so it helps only where round-off is what is left.
-    if role.depth == 0 && analysis.ranges()[claim.gap].hi < slack {
+    if role.depth == 0 && highest < slack {
         let cases = freeze::frozen_cases(&analysis);
         budget.spend(COPY_WORK * (analysis.order.len() * (1 + cases.len())) as u64);
-        attempts.extend(cases.into_iter().map(|case| Task::Case(case.into(), deeper)));
+        others.extend(cases.into_iter().map(|case| Task::Case(case.into(), deeper)));
     }
-    attempts.push(Task::Certificate(analysis.into(), deeper));
+    attempts.extend(others.into_iter().map(weighted(WEIGHT)));
+    if is_open {
+        attempts.extend(deferred(Scouted { analysis, points, slack }.into(), role));
+    }
     attempts
+}
+
+/// The tactics that are costly to begin, each after its number of turns.
+fn deferred(scouted: Arc<Scouted>, role: Role) -> impl Iterator<Item = Member> {
+    let size = scouted.analysis.order.len();
+    let is_worthwhile = !role.is_twin && size < LARGEST_REWRITTEN;
+    let tactics: [(bool, Tactic, u64, u64); 4] = [
+        (true, certified::<{ forms::QUICK_WORK }>, WEIGHT, 8),
+        (true, certified::<{ forms::CERTIFICATE_WORK }>, WEIGHT, 60),
+        (is_worthwhile, cofactor::attempt, 3 * WEIGHT, 12),
+        (is_worthwhile, slide::attempt, WEIGHT, 12),
+    ];
+    tactics.into_iter().filter(|it| it.0).map(move |(_, tactic, weight, turns)| {
+        let task = Task::Deferred(tactic, scouted.clone(), Role::at(role.depth + 1));
+        Member::new(task, weight).after(turns * (1 + size as u64 / 200))
+    })
 }
 
 /// If the claim is that two values are equal, as where a divisor is zero, it is enough that one of
@@ -95,8 +141,12 @@ pub fn scaled(
 
 /// What is left of a case once algebra has shown that all of its gap but the tolerance is never
 /// positive.
-pub fn certified(analysis: &Analysis, role: Role, budget: &mut Budget) -> Option<Task> {
-    let case = forms::with_tolerance_alone(analysis, budget)?;
+fn certified<const WORK: u64>(
+    scouted: &Arc<Scouted>,
+    role: Role,
+    budget: &mut Budget,
+) -> Option<Task> {
+    let case = forms::with_tolerance_alone(&scouted.analysis, WORK, budget)?;
     Some(Task::group(
         Need::Enough,
         Some(Technique::Algebra),

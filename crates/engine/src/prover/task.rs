@@ -1,4 +1,6 @@
-//! The tree of proof attempts, and the sharing of work among them.
+//! The tree of proof attempts.
+
+use std::sync::Arc;
 
 use floatproof_num::Range;
 
@@ -6,18 +8,20 @@ use super::analysis::Analysis;
 use super::boxes::{Boxes, space};
 use super::case::Case;
 use super::conjecture::Conjecture;
+use super::group::{Group, Member, Need, WEIGHT};
 use super::report::{Evidence, Obstacle, Technique};
 use super::rewrite::rewrite;
+use super::slide::Slide;
+use super::tactics::{Scouted, Tactic};
 use super::{forms, tactics};
 use crate::budget::Budget;
-use crate::rules::Rule;
 
 /// No more cases are made once there have been this many, or this many nodes in them.
 const MOST_CASES: usize = 1200;
 const MOST_NODES: usize = 1_500_000;
 const MOST_SUSPECTS: usize = 128;
 /// The least work for one turn.
-const TURN: u64 = 40_000;
+pub const TURN: u64 = 40_000;
 /// The work of copying a node into a new case.
 pub const COPY_WORK: u64 = 150;
 
@@ -71,64 +75,35 @@ pub struct Role {
     pub depth: u32,
     /// Whether it is a side of a kink or of a condition, whose parent is also tried whole.
     pub is_side: bool,
+    /// Whether it is its parent with a constant for the round-off, so that the parent's costlier
+    /// tactics would only be repeated on it.
+    pub is_twin: bool,
+}
+
+impl Role {
+    pub fn at(depth: u32) -> Self {
+        Self { depth, is_side: false, is_twin: false }
+    }
 }
 
 pub enum Task {
     Conjecture(Box<Conjecture>, Role),
     Case(Box<Case>, Role),
     Boxes(Box<Boxes>),
-    /// Becomes the attempts that the tactics make of a case.
+    /// Its group puts the attempts that the tactics make of a case in its place.
     Tactics(Box<Analysis>, Role),
-    /// Becomes what is left of a case once algebra has certified its sign.
-    Certificate(Box<Analysis>, Role),
+    /// Its group starts again if longer work on the case finds more forms than so many.
+    MoreForms(Box<Analysis>, usize, Role),
+    /// Becomes what a costly tactic makes of a case.
+    Deferred(Tactic, Arc<Scouted>, Role),
+    Slide(Box<Slide>),
     Group(Box<Group>),
     Done(Status),
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Need {
-    /// One of some attempts at the same thing.
-    Any,
-    /// All of some parts that together are the whole.
-    All,
-    /// All of some parts that are enough for the whole, but may be false where it is true.
-    Enough,
-}
-
-pub struct Group {
-    need: Need,
-    /// Each with the work that it has had, over its weight.
-    members: Vec<(Task, u64, u64)>,
-    evidence: Evidence,
-}
-
 impl Task {
     pub fn root(conjecture: Conjecture) -> Self {
-        Self::Conjecture(conjecture.into(), Role { depth: 0, is_side: false })
-    }
-
-    pub fn group(
-        need: Need,
-        technique: Option<Technique>,
-        members: impl IntoIterator<Item = Self>,
-    ) -> Self {
-        Self::weighted(need, technique, members.into_iter().map(|member| (member, 1)))
-    }
-
-    fn weighted(
-        need: Need,
-        technique: Option<Technique>,
-        members: impl IntoIterator<Item = (Self, u64)>,
-    ) -> Self {
-        // What cannot be interrupted waits until the others have had their chance.
-        let handicap =
-            |member: &Self| if matches!(member, Self::Certificate(..)) { 25 * TURN } else { 0 };
-        let members =
-            members.into_iter().map(|(member, weight)| (handicap(&member), member, weight));
-        let members = members.map(|(spent, member, weight)| (member, spent, weight)).collect();
-        let evidence =
-            Evidence { techniques: technique.into_iter().collect(), ..Evidence::default() };
-        Self::Group(Group { need, members, evidence }.into())
+        Self::Conjecture(conjecture.into(), Role::at(0))
     }
 
     fn closed(techniques: impl IntoIterator<Item = Technique>) -> Self {
@@ -142,6 +117,7 @@ impl Task {
                 _ if budget.is_over() => return Status::Open,
                 Self::Boxes(boxes) => boxes.run(shared, budget),
                 Self::Group(group) => group.run(shared, budget),
+                Self::Slide(slide) => slide.run(shared, budget),
                 _ => {
                     *self =
                         std::mem::replace(self, Self::Done(Status::Stuck)).expanded(shared, budget);
@@ -154,15 +130,36 @@ impl Task {
         }
     }
 
+    /// The weight that it has earned by getting on.
+    pub fn progress(&self) -> u64 {
+        match self {
+            Self::Boxes(boxes) => (8.0 * boxes.closed_share()) as u64,
+            Self::Slide(slide) => slide.moves().min(4),
+            Self::Group(group) => group.progress(),
+            _ => 0,
+        }
+    }
+
+    /// Runs for one turn, which is longer the more it has `spent`.
+    pub fn take_turn(
+        &mut self,
+        spent: &mut u64,
+        shared: &mut Shared,
+        budget: &mut Budget,
+    ) -> Status {
+        let before = budget.spent();
+        let status = budget.lend(TURN.max(*spent / 4), |budget| self.run(shared, budget));
+        *spent += budget.spent() - before;
+        status
+    }
+
     fn expanded(self, shared: &mut Shared, budget: &mut Budget) -> Self {
         match self {
             Self::Conjecture(conjecture, role) => of_conjecture(*conjecture, role, shared, budget),
             Self::Case(case, role) => of_case(*case, role, budget).unwrap_or_else(|closed| closed),
-            Self::Tactics(analysis, role) => {
-                Self::group(Need::Any, None, tactics::attempts(*analysis, role, budget))
-            }
-            Self::Certificate(analysis, role) => {
-                tactics::certified(&analysis, role, budget).unwrap_or(Self::Done(Status::Stuck))
+            Self::Tactics(..) | Self::MoreForms(..) => Self::group(Need::Any, None, [self]),
+            Self::Deferred(tactic, scouted, role) => {
+                tactic(&scouted, role, budget).unwrap_or(Self::Done(Status::Stuck))
             }
             _ => self,
         }
@@ -210,7 +207,7 @@ fn of_conjecture(
             None,
             [(scaled, 2), (sides, 4), (whole, 1)]
                 .into_iter()
-                .filter_map(|(task, weight)| Some((task?, weight))),
+                .filter_map(|(task, weight)| Some(Member::new(task?, weight))),
         ),
         Err(closed) => closed,
     }
@@ -221,13 +218,25 @@ fn of_case(case: Case, role: Role, budget: &mut Budget) -> Result<Task, Task> {
     budget.spend(COPY_WORK * case.dag().len() as u64);
     let mut analysis = Analysis::new(case);
     examine_whole(&mut analysis, budget)?;
-    if let Some(case) = forms::with_forms(&analysis, budget) {
-        analysis = Analysis::new(case);
-        analysis.used.insert(Technique::Algebra);
-        examine_whole(&mut analysis, budget)?;
-    }
+    let quick = forms::with_forms(&analysis, forms::QUICK_WORK, budget);
+    let found = quick.as_ref().map_or(0, Case::count_forms);
+    let more = (forms::forms_work(&analysis) > forms::QUICK_WORK)
+        .then(|| Task::MoreForms(analysis.clone().into(), found, role));
+    let analysis = quick.map_or(Ok(analysis), |case| with_algebra(case, budget))?;
+    let more = more.map(|task| Member::new(task, WEIGHT).after(50));
+    Ok(Task::weighted(Need::Any, None, attempts(analysis, role).into_iter().chain(more)))
+}
+
+/// The analysis of a case that has forms, or else its proof.
+pub fn with_algebra(case: Case, budget: &mut Budget) -> Result<Analysis, Task> {
+    let mut analysis = Analysis::new(case);
+    analysis.used.insert(Technique::Algebra);
+    examine_whole(&mut analysis, budget).map(|()| analysis)
+}
+
+pub fn attempts(analysis: Analysis, role: Role) -> [Member; 2] {
     let tactics = Task::Tactics(analysis.clone().into(), role);
-    Ok(Task::group(Need::Any, None, [Task::Boxes(Boxes::new(analysis, role).into()), tactics]))
+    [Task::Boxes(Boxes::new(analysis, role).into()), tactics].map(|task| Member::new(task, WEIGHT))
 }
 
 /// Analyses a case's whole box, and shrinks it.
@@ -240,45 +249,4 @@ fn examine_whole(analysis: &mut Analysis, budget: &mut Budget) -> Result<(), Tas
     finding.map_err(|technique| Task::closed(analysis.used.iter().copied().chain([technique])))?;
     analysis.case.domain = domain;
     Ok(())
-}
-
-impl Group {
-    /// Gives turns to whichever member has had the least, and longer ones as time goes on.
-    fn run(&mut self, shared: &mut Shared, budget: &mut Budget) -> Status {
-        loop {
-            let Some(next) =
-                (0..self.members.len()).min_by_key(|&k| self.members[k].1 / self.members[k].2)
-            else {
-                return if self.need == Need::Any {
-                    Status::Stuck
-                } else {
-                    Status::Closed(self.evidence.clone())
-                };
-            };
-            if budget.is_over() {
-                return Status::Open;
-            }
-            let (member, spent, _) = &mut self.members[next];
-            let before = budget.spent();
-            let status = budget.lend(TURN.max(*spent / 4), |budget| member.run(shared, budget));
-            *spent += budget.spent() - before;
-            match (status, self.need) {
-                (Status::Open, _) => continue,
-                (Status::Closed(evidence), _) => {
-                    self.evidence.add(evidence);
-                    if self.need == Need::Any
-                        || (self.need == Need::All && Rule::EveryCase.is_broken())
-                    {
-                        return Status::Closed(self.evidence.clone());
-                    }
-                }
-                (Status::Stuck, Need::Any) => {}
-                #[cfg(test)]
-                (Status::False, Need::Any) if super::audit::tactics_alone() => {}
-                (Status::False, Need::Any | Need::All) => return Status::False,
-                (Status::Stuck | Status::False, _) => return Status::Stuck,
-            }
-            self.members.remove(next);
-        }
-    }
 }

@@ -27,6 +27,7 @@ const ARITHMETIC: &[&str] = &[
     "(/ $ (+ % &))",
     "(- $ (* & &))",
     "(+ $ (* % &))",
+    "(* (* % $) &)",
 ];
 const SMOOTH: &[&str] = &[
     "(exp $)",
@@ -36,6 +37,7 @@ const SMOOTH: &[&str] = &[
     "(atan $)",
     "(tanh $)",
     "(pow $ %)",
+    "(pow $ $)",
     "(hypot $ $)",
     "(log1p $)",
     "(expm1 $)",
@@ -58,6 +60,7 @@ const KINKED: &[&str] = &[
     "(- $ (floor &))",
     "(copysign $ $)",
     "(fmod $ $)",
+    "(let ([v $]) (if (== v 0) (copysign 0 $) v))",
     "(- $ &)",
 ];
 const MIXED: &[&str] = &[
@@ -73,11 +76,15 @@ const MIXED: &[&str] = &[
     "(! @ (fmin $ $))",
     "(if ? (! @ $) $)",
     "(! :precision integer (+ (floor $) 1))",
+    "(* $ (! :precision integer (- 2 (floor $))))",
     "(! :precision integer (* (round $) (ceil $)))",
 ];
 const STRUCTURED: &[&str] = &[
     "(let ([v $]) ~)",
     "(for ([i 3]) ([v $ ~]) v)",
+    "(for ([i 5]) ([v $ (+ v (* % (- ~ v)))]) v)",
+    "(for ([i 5]) ([v $ (* v (- 1 (* 0.25 v)))]) v)",
+    "(for ([i 5]) ([v $ (- v (* 0.5 w))] [w $ (* 0.75 (+ w v))]) v)",
     "(for ([i (fmin $ 4)]) ([v $ (+ ~ i)]) v)",
     "(for* ([i 2] [j 2]) ([v $ (+ v j)] [w % (- ~ w)]) w)",
     "(while (< n 2) ([n 0 (+ n 1)] [v $ ~]) v)",

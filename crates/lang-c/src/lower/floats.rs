@@ -4,7 +4,7 @@
 //! goes, and through each operation that GCC removes or narrows.
 
 use floatproof_lang::builder::{Flow, Frontend, Operand, Term};
-use floatproof_num::{Format, Op, Test};
+use floatproof_num::{Format, Op, Test, is_power_of_two};
 
 use super::Lowerer;
 use super::tag::{Tag, Value, context};
@@ -160,8 +160,7 @@ impl Lowerer<'_> {
     /// A compiler makes a product of `x + x`, and of a division by a power of two. Constants count
     /// too, as a call may not be inlined, unless their product is exact.
     fn factors(&mut self, op: Op, [a, b]: [Term; 2], format: Format) -> Option<[Term; 2]> {
-        let is_power =
-            |x: &f64| x.is_normal() && x.to_bits() << 12 == 0 && format.contains(1.0 / x);
+        let is_power = |x: &f64| is_power_of_two(*x) && format.contains(1.0 / x);
         let factor = match op {
             Op::Mul => b,
             Op::Add if self.b.are_alike(a, b) => self.b.float(2.0, context(format)),

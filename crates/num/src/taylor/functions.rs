@@ -100,7 +100,7 @@ impl Space {
 
     /// By Taylor's theorem about the middle of `x`, or by a chord if that is closer.
     fn compose(&self, function: Smooth, a: &Model, x: Interval) -> Option<Model> {
-        if a.coefficients.len() == 1 || !x.is_bounded() {
+        if (a.coefficients.len() == 1 && a.symbols() == 0) || !x.is_bounded() {
             return Some(function.value(x).into());
         }
         // A cube root has no derivative at zero, where its concavity also changes.

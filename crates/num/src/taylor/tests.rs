@@ -27,7 +27,7 @@ fn monomials(space: &Space, point: &[f64]) -> Vec<Interval> {
 
 fn at(model: &Model, monomials: &[Interval]) -> Interval {
     let terms = model.coefficients.iter().zip(monomials);
-    terms.fold(Interval::within(model.radius), |sum, (&c, &monomial)| {
+    terms.fold(Interval::within(model.radius()), |sum, (&c, &monomial)| {
         sum + Interval::point(c) * monomial
     })
 }

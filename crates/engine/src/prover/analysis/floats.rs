@@ -17,8 +17,9 @@ const SIGN_FUEL: u64 = 100;
 impl Analysis {
     /// Bounds the round-off of a node, and narrows its range to the ideal one plus that.
     pub(super) fn round(&mut self, id: NodeId, budget: &mut Budget) {
-        let error = roundoff::forward(&self.case, id, self.contractor.ranges(), &self.errors);
-        self.errors[id.index()] = error;
+        self.errors[id.index()] = roundoff::forward(&self.case, id, self.ranges(), &self.errors);
+        self.trace_error(id, budget);
+        let error = self.errors[id.index()];
         if error.absolute.is_finite() {
             let ideal = self.contractor.range(self.case.ideal(id)).interval();
             self.learn(id, (ideal + Interval::within(error.absolute)).into());
@@ -82,6 +83,9 @@ pub(super) fn sign_matters(dag: &Dag, order: &[NodeId]) -> Vec<bool> {
         let marked = match dag[id] {
             Node::Apply(Op::Sqrt | Op::Log | Op::Pow | Op::Exp | Op::Exp2, ..) => &operands[..1],
             Node::Apply(Op::Mul | Op::Div | Op::Neg, ..) if own => operands,
+            Node::Apply(op, ..) if own && op.maths().is_some_and(|it| it.exact_at == Some(0.0)) => {
+                operands
+            }
             Node::Varies(..) | Node::Sum(..) if own => operands,
             Node::Apply(Op::Div, ..) => &operands[1..],
             Node::Compare(_, sides) if sides.iter().any(is_zero) => operands,

@@ -3,15 +3,23 @@
 use floatproof_num::{Interval, Model, Op, Range, Space};
 use rustc_hash::FxHashMap;
 
+use super::symbols::SYMBOL_WORK;
 use super::{Analysis, weighted_sum};
 use crate::budget::Budget;
 use crate::dag::{Node, NodeId};
 use crate::prover::case::{Case, Constraint};
 use crate::prover::roundoff::Error;
+use crate::rules::Rule;
 
 impl Analysis {
     /// Models an exact node, and narrows its range by the model and by its other forms.
-    pub(super) fn model(&mut self, id: NodeId, space: &Space, spans: &[Interval]) {
+    pub(super) fn model(
+        &mut self,
+        id: NodeId,
+        space: &Space,
+        spans: &[Interval],
+        budget: &mut Budget,
+    ) {
         let mut model = self.model_of(id, space, spans);
         if let Some(model) = &model {
             self.learn(id, Range::from(space.range(model)).with_nan(true));
@@ -26,10 +34,15 @@ impl Analysis {
                 model = self.models[form.index()].as_ref().filter(is_tighter).cloned().or(model);
             }
         }
+        self.note_cancellation(id, model.as_ref());
         let range = self.contractor.range(id);
         let model = model.filter(|model| model.radius() <= 0.5 * range.interval().width());
-        self.models[id.index()] =
-            range.is_finite().then(|| model.unwrap_or_else(|| range.interval().into()));
+        let model = range.is_finite().then(|| model.unwrap_or_else(|| range.interval().into()));
+        budget.spend(SYMBOL_WORK * model.as_ref().map_or(0, Model::symbols) as u64);
+        self.models[id.index()] = match self.symbols.of(id) {
+            Some(symbol) => model.map(|model| model.named(symbol)),
+            None => model,
+        };
         self.errors[id.index()] = if range.is_finite() { Error::NONE } else { Error::UNKNOWN };
     }
 
@@ -65,6 +78,7 @@ impl Analysis {
         let is_exact = dag.sort(id).format().is_none_or(|format| dag.fits(x, format));
         (is_exact && error.is_finite() && self.ranges()[id].is_finite()).then_some(())?;
         let line = self.models[self.case.ideal(x).index()].clone()?;
+        let offsets = if Rule::StairOffsets.is_broken() { Interval::ZERO } else { offsets };
         Some(line.shifted(offsets + Interval::within(error)))
     }
 
@@ -85,33 +99,41 @@ impl Analysis {
             let sum = weighted_sum(space, &[&[(id, objective)], &rows[..]].concat(), budget);
             let Some((sum, _)) = sum.filter(|(_, terms)| terms[0] == (id, 1.0)) else { continue };
             let under = Range::between(f64::NEG_INFINITY, space.range(&sum).hi);
-            self.learn(id, if is_upper { under } else { under.negated() });
+            self.learn(
+                id,
+                if is_upper != Rule::ConstrainedSide.is_broken() { under } else { under.negated() },
+            );
         }
     }
 
-    /// The model of a gap that is known not to be negative, if the box alone does not show that.
+    /// A model that a constraint keeps from being negative, if the box alone does not show that.
     fn binding(&self, constraint: &Constraint, space: &Space) -> Option<(NodeId, Model)> {
         let gap = constraint.gap;
-        let is_known = self.case.is_exact_constraint(constraint) && self.ranges()[gap].lo >= 0.0;
-        let model = self.models[gap.index()].as_ref()?;
-        (is_known && space.range(model).lo < 0.0).then(|| (gap, model.clone()))
+        let model = self.models[gap.index()].as_ref().filter(|it| space.range(it).lo < 0.0)?;
+        if self.case.is_exact_constraint(constraint) && self.ranges()[gap].lo >= 0.0 {
+            return Some((gap, model.clone()));
+        }
+        let slack = Some(self.slack(constraint)).filter(|slack| slack.is_finite())?;
+        let slack = if Rule::BindingSlack.is_broken() { 0.0 } else { slack };
+        Some((gap, model.clone().shifted(Interval::point(slack))))
     }
 }
 
 /// For some exact nodes, the edges of the domains that they must stay in.
 pub(super) fn domain_edges(case: &Case, order: &[NodeId]) -> FxHashMap<NodeId, &'static [f64]> {
     const ZERO: &[f64] = &[0.0];
+    const ZERO_AND_ONE: &[f64] = &[0.0, 1.0];
     const UNITS: &[f64] = &[-1.0, 1.0];
     let mut edges = FxHashMap::default();
     for &id in order.iter().rev().filter(|&&id| case.is_exact(id)) {
         let Node::Apply(op, _, [x, y, _]) = case.dag()[id] else { continue };
+        let must_miss_zero = edges.get(&id) == Some(&ZERO);
         match op {
+            Op::Log | Op::Log2 | Op::Log10 if must_miss_zero => edges.extend([(x, ZERO_AND_ONE)]),
             Op::Sqrt | Op::Log | Op::Pow => edges.extend([(x, ZERO)]),
             Op::Div => edges.extend([(y, ZERO)]),
             Op::Asin | Op::Acos | Op::Atanh | Op::Acosh | Op::Log1p => edges.extend([(x, UNITS)]),
-            Op::Mul | Op::Neg if edges.get(&id) == Some(&ZERO) => {
-                edges.extend([(x, ZERO), (y, ZERO)])
-            }
+            Op::Mul | Op::Neg if must_miss_zero => edges.extend([(x, ZERO), (y, ZERO)]),
             _ => {}
         }
     }

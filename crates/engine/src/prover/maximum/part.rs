@@ -131,7 +131,9 @@ impl Part {
                 break;
             }
             let case = match id {
-                None => forms::with_forms(&self.analysis, budget),
+                None => {
+                    forms::with_forms(&self.analysis, forms::forms_work(&self.analysis), budget)
+                }
                 Some(id) => forms::with_forms_of(&self.analysis, id, budget),
             };
             if let Some(case) = case {
