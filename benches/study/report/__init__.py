@@ -1,0 +1,1 @@
+"""Turns saved results into Markdown and SVG."""
