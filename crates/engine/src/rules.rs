@@ -205,6 +205,8 @@ floatproof_num::rules! {
     ClearedDivisor,
     /// A weighted sum of constraints needs weights that are not negative.
     NonNegativeWeights,
+    /// It bounds a value only if that has the weight 1 in it.
+    ObjectiveWeight,
     /// An input collapses to an end only if no open fact depends on it.
     CollapseIsFree,
     /// A derivative's sign says something only if the function is continuous on the way.

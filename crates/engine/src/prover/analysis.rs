@@ -9,7 +9,7 @@ mod symbols;
 use floatproof_num::{Interval, Model, Op, Range, Space, add_up};
 use rustc_hash::FxHashMap;
 
-pub use self::constraints::weighted_sum;
+pub use self::constraints::raised;
 use self::symbols::Symbols;
 use super::case::{Case, Constraint};
 use super::report::{Technique, Techniques};

@@ -95,15 +95,13 @@ impl Builder {
         let ideal = |operand: NodeId| ideals[operand.index()];
         match self.dag[id] {
             Node::Inexact(index) => self.number(self.dag.inexact(index).written.clone()),
-            Node::Apply(_, context, operands)
-                if context.format().is_none() && operands.map(ideal) == operands =>
-            {
-                id
-            }
-            Node::Apply(op, _, operands) if has_slopes(op) => {
-                let operands =
-                    operands.map(|operand| self.in_reals(ideal(operand), MOST_INTEGER_STEPS));
-                self.real(op, &operands[..op.arity()])
+            Node::Apply(op, context, operands) if has_slopes(op) => {
+                let mut new = operands.map(ideal);
+                if context.precision != Precision::Integer {
+                    new = new.map(|operand| self.in_reals(operand));
+                }
+                let is_own = context.format().is_none() && new == operands;
+                if is_own { id } else { self.real(op, &new[..op.arity()]) }
             }
             Node::Select([condition, a, b]) => self.select(condition, ideal(a), ideal(b)),
             Node::Varies(_, [a, b]) if ideal(a) == ideal(b) => ideal(a),
@@ -115,7 +113,11 @@ impl Builder {
     /// The same value as a node such as `-n` or `12 * n + 1`, in real operations, which algebra
     /// and derivatives look into. Sums and products of integers need no rounding. With two unknown
     /// operands, a fact about the integer node would say little of the real one.
-    fn in_reals(&mut self, id: NodeId, depth: u32) -> NodeId {
+    pub fn in_reals(&mut self, id: NodeId) -> NodeId {
+        self.unfolded(id, MOST_INTEGER_STEPS)
+    }
+
+    fn unfolded(&mut self, id: NodeId, depth: u32) -> NodeId {
         let Node::Apply(op @ (Op::Neg | Op::Add | Op::Sub | Op::Mul), context, operands) =
             self.dag[id]
         else {
@@ -128,7 +130,7 @@ impl Builder {
         if depth == 0 || unknowns > 1 || !(is_whole || Rule::WholeArithmetic.is_broken()) {
             return id;
         }
-        let own: Vec<NodeId> = own.iter().map(|&x| self.in_reals(x, depth - 1)).collect();
+        let own: Vec<NodeId> = own.iter().map(|&x| self.unfolded(x, depth - 1)).collect();
         self.real(op, &own)
     }
 

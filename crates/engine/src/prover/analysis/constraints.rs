@@ -67,8 +67,24 @@ impl Analysis {
     }
 }
 
+/// A model that is at least `objective`, as it only adds rows that are never negative; and its terms.
+pub fn raised(
+    space: &Space,
+    (id, objective): (NodeId, Model),
+    rows: impl IntoIterator<Item = (NodeId, Model)>,
+    budget: &mut Budget,
+) -> Option<(Model, Vec<(NodeId, f64)>)> {
+    // The objective may get no weight, and a row may have its node. No row has this mark.
+    let mark = if Rule::ObjectiveWeight.is_broken() { id } else { NodeId(u32::MAX) };
+    let models: Vec<_> = std::iter::once((mark, objective)).chain(rows).collect();
+    let (sum, mut terms) = weighted_sum(space, &models, budget)?;
+    (terms[0] == (mark, 1.0)).then_some(())?;
+    terms[0].0 = id;
+    Some((sum, terms))
+}
+
 /// A sum of models that are never negative, with weights that are not, is never negative.
-pub fn weighted_sum(
+fn weighted_sum(
     space: &Space,
     models: &[(NodeId, Model)],
     budget: &mut Budget,

@@ -4,7 +4,7 @@ use floatproof_num::{Interval, Model, Op, Range, Space};
 use rustc_hash::FxHashMap;
 
 use super::symbols::SYMBOL_WORK;
-use super::{Analysis, weighted_sum};
+use super::{Analysis, raised};
 use crate::budget::Budget;
 use crate::dag::{Node, NodeId};
 use crate::prover::case::{Case, Constraint};
@@ -96,8 +96,9 @@ impl Analysis {
             return;
         };
         for (objective, is_upper) in [(model.negated(), false), (model, true)] {
-            let sum = weighted_sum(space, &[&[(id, objective)], &rows[..]].concat(), budget);
-            let Some((sum, _)) = sum.filter(|(_, terms)| terms[0] == (id, 1.0)) else { continue };
+            let Some((sum, _)) = raised(space, (id, objective), rows.clone(), budget) else {
+                continue;
+            };
             let under = Range::between(f64::NEG_INFINITY, space.range(&sum).hi);
             self.learn(
                 id,

@@ -6,7 +6,7 @@ use super::Objective;
 use crate::budget::Budget;
 use crate::dag::NodeId;
 use crate::enclose::snapped;
-use crate::prover::analysis::{Analysis, weighted_sum};
+use crate::prover::analysis::{Analysis, raised};
 use crate::prover::roundoff::{self, Error};
 
 pub struct Ceiling {
@@ -144,11 +144,5 @@ fn constrained(
             analysis.models[constraint.gap.index()].clone()?.shifted(Interval::point(slack));
         (space.range(&model).lo < 0.0).then_some((constraint.gap, model))
     });
-    // A gap may be the objective's own node, so a mark that no gap has tells the two apart.
-    let (id, mark) = (objective.0, NodeId(u32::MAX));
-    let models: Vec<_> = std::iter::once((mark, objective.1)).chain(rows).collect();
-    let (sum, mut terms) = weighted_sum(space, &models, budget)?;
-    (terms[0] == (mark, 1.0)).then_some(())?;
-    terms[0].0 = id;
-    Some((sum, terms))
+    raised(space, objective, rows, budget)
 }

@@ -233,7 +233,8 @@ fn as_ideal(builder: &mut Builder, exact: NodeId, result: NodeId) -> NodeId {
     {
         new[id.index()] = match builder.dag[id] {
             Node::Apply(op, Context::REAL, operands) if has_slopes(op) => {
-                let value = builder.real(op, &operands.map(|x| new[x.index()])[..op.arity()]);
+                let operands = operands.map(|x| builder.in_reals(new[x.index()]));
+                let value = builder.real(op, &operands[..op.arity()]);
                 // `0 * x`, `0 / x` and `x - x` are zero only where they are defined.
                 let has_vanished = builder.dag.constant(value).is_some() && builder.range(id).nan;
                 if has_vanished { id } else { value }
