@@ -76,17 +76,19 @@ pub fn run(batch: &Batch, settings: &Settings) -> Report {
 }
 
 /// Which of some bugs in a function each property catches: a row for each property, and a column
-/// for each bug. The bugs are those of `mutate --count COUNT` with the same seed. It only samples.
+/// for each bug. The bugs are those of `mutate --count COUNT` with the same seed, but that the
+/// ranges narrow the function alone. It only samples.
 pub(crate) fn catches(
     unit: &Unit,
     function: EntryId,
     properties: &[EntryId],
-    count: usize,
+    (count, ranges): (usize, &[Range]),
     options: &Options,
 ) -> Vec<Vec<bool>> {
-    let (ranges, name) = (Ranges::new(&[]), |&entry: &EntryId| unit[entry].header.name.clone());
-    let load = |names| Code::load(unit, &unit.path, names, &ranges);
-    let (home, code) = (load(vec![name(&function)]), load(properties.iter().map(name).collect()));
+    let (ranges, none) = (Ranges::new(ranges), Ranges::new(&[]));
+    let name = |&entry: &EntryId| unit[entry].header.name.clone();
+    let home = Code::load(unit, &unit.path, vec![name(&function)], &ranges);
+    let code = Code::load(unit, &unit.path, properties.iter().map(name).collect(), &none);
     let suites = [Suite::new(code, properties.to_vec(), options)];
     let target = Target::new(&home, function, &suites, options);
     let settings = Settings { options: options.clone(), count, ..Settings::default() };

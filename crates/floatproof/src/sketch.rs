@@ -102,9 +102,7 @@ impl Sort {
 
 impl Formula {
     pub fn number(value: f64, precision: Precision) -> Self {
-        let format = precision.format().filter(|format| format.is_narrow());
-        let rounded = format.map_or(value, |format| format.round(value, Rounding::NearestEven));
-        Self::Number(rounded + 0.0, precision)
+        Self::Number(rounded(value, precision), precision)
     }
 
     pub fn compare(left: Self, comparison: Comparison, right: Self) -> Self {
@@ -178,11 +176,20 @@ impl Sketch {
 /// What the name of a second value of an input ends in.
 pub(crate) const COPY: &str = "_2";
 
+/// The nearest value of a precision that binary64 holds, and never a negative zero.
+pub(crate) fn rounded(value: f64, precision: Precision) -> f64 {
+    let format = precision.format().filter(|format| format.is_narrow());
+    format.map_or(value, |format| format.round(value, Rounding::NearestEven)) + 0.0
+}
+
 /// The shortest decimal that reads back as `value` in its precision.
 pub(crate) fn digits(value: f64, precision: Precision) -> String {
     let is_wide = precision != Precision::Integer
         && precision.format().is_none_or(|format| !format.is_narrow());
-    numeral::typed(&value.into(), if is_wide { Context::BINARY64.precision } else { precision })
+    numeral::typed(
+        &rounded(value, precision).into(),
+        if is_wide { Context::BINARY64.precision } else { precision },
+    )
 }
 
 /// The same layout, with the text that `write` gives for a type and a position for each number.

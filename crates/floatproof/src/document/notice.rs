@@ -85,6 +85,7 @@ impl<'d> Notice<'d> {
         };
         let outcome = outcome(json);
         let standing = json["standing"].as_str().filter(|standing| *standing != "real");
+        let standing = standing.filter(|_| json["verdict"] != "proved");
         let word = standing.or(json["verdict"].as_str()).unwrap_or(match outcome {
             Outcome::Incomplete => "unchecked",
             Outcome::Failed => "failed",
@@ -165,6 +166,7 @@ fn outcome(result: &Value) -> Outcome {
         Status::Finding => Outcome::Failed,
         Status::Clean if result["in_baseline"] == true => Outcome::InBaseline,
         Status::Clean if result["standing"] == "acknowledged" => Outcome::Acknowledged,
+        Status::Clean if result["kept"] == false => Outcome::Skipped,
         Status::Clean if result.get("absolute_error").is_some() => Outcome::Measured,
         Status::Clean => match string(&result["verdict"]) {
             "skipped" | "unchecked" | "vacuous" | "undecided" | "unreached" => Outcome::Skipped,
@@ -177,9 +179,10 @@ fn headline(result: &Value, outcome: Outcome) -> String {
     let is_failed_run = result["failure"].is_object() && result.get("counterexample").is_none();
     let inputs = fields(&result[if is_failed_run { "inputs" } else { "counterexample" }]);
     let inputs: Vec<_> = inputs.map(|(name, value)| format!("{name} = {}", plain(value))).collect();
-    let mut headline = format!("`{}`", string(&result["function"]));
-    // A mutant's inputs are those of a property, and its message has them.
-    if !inputs.is_empty() && result["check"] != "mutant" {
+    let name = result["name"].as_str().unwrap_or(string(&result["function"]));
+    let mut headline = format!("`{name}`");
+    // The message of a mutant or a suggestion has the inputs already.
+    if !inputs.is_empty() && !["mutant", "suggestion"].contains(&string(&result["check"])) {
         headline += &format!(" fails at {}", shortened(&inputs.join(", "), 400));
     }
     let is_unproved = result["verdict"] == "tested" && outcome == Outcome::Failed;

@@ -4,8 +4,8 @@ use std::io::{self, Write};
 
 use annotate_snippets::Level;
 
-use super::Document;
 use super::notice::{Notice, Outcome};
+use super::{Document, items, string};
 use crate::Style;
 use crate::quote::printable;
 use crate::report::snippet::Message;
@@ -20,6 +20,11 @@ impl Document {
             let word = if notice.outcome == Outcome::InBaseline { "known" } else { notice.word };
             let place = notice.spot.as_ref().map_or(String::new(), |spot| spot.text());
             writeln!(out, "{:7} {place} {}", printable(word), headline(notice))?;
+            if notice.json["kept"] == true {
+                let texts = items(&notice.json["preamble"]).iter().chain([&notice.json["source"]]);
+                let mut lines = texts.flat_map(|text| string(text).lines());
+                lines.try_for_each(|line| writeln!(out, "        {}", printable(line)))?;
+            }
         }
         if !short.is_empty() {
             writeln!(out)?;

@@ -1,5 +1,7 @@
 //! How a language writes properties, and how those that others wrote are told apart.
 
+use floatproof_ir::Span;
+
 use crate::sketch::{Callee, Sketch};
 use crate::unit::{EntryId, Unit};
 
@@ -78,9 +80,8 @@ pub fn own_text(unit: &Unit) -> &str {
     unit.source.sources.files().next().map_or("", |file| &file.text)
 }
 
-/// The text of one of its functions.
-pub fn definition(unit: &Unit, entry: EntryId) -> &str {
-    let name = unit[entry].header.span;
+/// The text of the function whose name stands here.
+pub fn definition(unit: &Unit, name: Span) -> &str {
     let all = unit.source.sources.files().take(1).flat_map(|file| &file.definitions);
     let whole = all.filter(|it| it.start <= name.start && name.end <= it.end).last();
     unit.source.text(whole.copied().unwrap_or(name))
@@ -131,15 +132,25 @@ pub fn pieces(
 
 /// How many lines it takes for brackets to close and `is_end` to hold of a line's last character.
 pub fn balanced(lines: &[&str], comment: &str, is_end: impl Fn(char) -> bool) -> usize {
-    let (mut depth, mut is_quoted) = (0, false);
+    let (mut depth, mut is_quoted, mut is_remark) = (0, false, false);
     let ends = |line: &&str| {
         let (mut last, mut rest) = (' ', line.char_indices());
         while let Some((at, c)) = rest.next() {
+            let is_at = |mark| line[at..].starts_with(mark);
             match c {
+                _ if !is_quoted
+                    && comment == "//"
+                    && is_at(if is_remark { "*/" } else { "/*" }) =>
+                {
+                    is_remark = !is_remark;
+                    rest.next();
+                    continue;
+                }
+                _ if is_remark => continue,
                 '\\' if is_quoted => _ = rest.next(),
                 '"' => is_quoted = !is_quoted,
                 _ if is_quoted || c.is_whitespace() => continue,
-                _ if line[at..].starts_with(comment) => break,
+                _ if is_at(comment) => break,
                 _ => depth += i32::from("([{".contains(c)) - i32::from(")]}".contains(c)),
             }
             last = c;

@@ -78,6 +78,7 @@ impl Pair<'_> {
         is_planted
             && entry.instances.len() == 1
             && entry.coverage == Coverage::Complete
+            && !entry.assumptions.iter().any(|it| is_about_inputs(it))
             && self.layouts[0] == self.layouts[1]
             && target.callee.is_some_and(|callee| !callee.changes_global)
     }
@@ -195,6 +196,14 @@ impl Pair<'_> {
         let same_result = are_same(&mut property, [result, other_result], sample);
         Function { body: all(same_ending.into_iter().chain([same_result])), ..property }
     }
+}
+
+/// Whether an assumption leaves out inputs that a property may well pass, such as an object that
+/// has changed since it was made, or one pointer twice.
+fn is_about_inputs(assumption: &str) -> bool {
+    ["constructor", "overlap", "shares an object", "an input"]
+        .iter()
+        .any(|it| assumption.contains(it))
 }
 
 /// A function that has the value `instead` where the given one fails, and else that of `finish`.

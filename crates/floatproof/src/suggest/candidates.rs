@@ -7,11 +7,12 @@ use std::sync::{Mutex, PoisonError};
 use floatproof_ir::Severity;
 
 use super::draft::Names;
-use crate::language::dialect::{Dialect, Piece, Role, Written, words};
+use crate::language::dialect::{Dialect, Piece, Role, Written, own_text, words};
+use crate::unit::Unit;
 use crate::{Problem, is_source, stored};
 
 pub const MOST_BYTES: usize = 1 << 20;
-const MOST_PROPERTIES: usize = 500;
+const MOST_DEFINITIONS: usize = 500;
 
 /// A property with the definitions that it needs.
 pub struct Candidate {
@@ -71,25 +72,22 @@ impl Candidates {
 
 /// The properties in a text. An error is a clause on why it is refused.
 ///
-/// All else is left out, but for the imports, constants and helpers that they mention. Of those,
-/// one that binds a name which the file uses is left out too, as it would change the file's meaning.
-pub fn parse(text: &str, dialect: &dyn Dialect, names: &Names) -> Result<Vec<Candidate>, String> {
-    let is_property = |it: &Piece| it.role == Role::Function && it.names[0].starts_with("prop_");
-    let (properties, mut helpers): (Vec<_>, Vec<_>) =
-        dialect.split(&code(text)).into_iter().partition(is_property);
-    if properties.len() > MOST_PROPERTIES {
-        return Err(format!("holds more than the limit of {MOST_PROPERTIES} properties"));
+/// All else is left out, but for the imports, constants and helpers that they mention.
+pub fn parse(
+    text: &str,
+    dialect: &dyn Dialect,
+    unit: &Unit,
+    names: &mut Names,
+) -> Result<Vec<Candidate>, String> {
+    let pieces = dialect.split(&code(text));
+    if pieces.len() > MOST_DEFINITIONS {
+        return Err(format!("holds more than the limit of {MOST_DEFINITIONS} definitions"));
     }
-    let mut bound: Vec<String> = RESERVED.map(String::from).into();
-    helpers.retain(|helper| {
-        let is_new = |name: &String| !names.has(name) && !bound.contains(name) && !name.is_empty();
-        let is_kept = helper.role == Role::Module || helper.names.iter().all(is_new);
-        bound.extend(helper.names.iter().filter(|_| is_kept).cloned());
-        is_kept && bound.len() < MOST_PROPERTIES
-    });
+    let (properties, helpers): (Vec<_>, Vec<_>) =
+        apart(pieces, unit, names).into_iter().partition(is_property);
     let candidate = |Piece { mut names, text, line, .. }: Piece| {
         let usual = dialect.style().preamble.iter().map(|line| line.to_string());
-        let needed = needed(&text, &helpers);
+        let needed = needed(&text, &helpers, dialect.style().comment);
         let mentions = |name: &str| needed.iter().chain([&text]).any(|it| mentions(it, name));
         let usual = usual.filter(|line| line.strip_prefix("import ").is_none_or(mentions));
         let mut preamble: Vec<_> = usual.filter(|line| !needed.contains(line)).collect();
@@ -97,6 +95,59 @@ pub fn parse(text: &str, dialect: &dyn Dialect, names: &Names) -> Result<Vec<Can
         Candidate { name: names.swap_remove(0), written: Written { source: text, preamble }, line }
     };
     Ok(properties.into_iter().map(candidate).collect())
+}
+
+fn is_property(piece: &Piece) -> bool {
+    piece.role == Role::Function && piece.names[0].starts_with("prop_")
+}
+
+/// Keeps definitions from changing what the file, or an earlier piece, means by a name. One that
+/// repeats the file's is left out, and any other gets a new name where its own is taken.
+fn apart(mut pieces: Vec<Piece>, unit: &Unit, names: &mut Names) -> Vec<Piece> {
+    let is_function = |name: &str| unit.entries.iter().any(|it| it.header.name == name);
+    let originals: Vec<_> =
+        pieces.iter().map(|it| it.names.first().cloned().unwrap_or_default()).collect();
+    let mut are_kept = vec![true; pieces.len()];
+    for (at, name) in originals.iter().enumerate() {
+        let piece = &pieces[at];
+        let is_taken = |name: &String| names.has(name) || RESERVED.contains(&&**name);
+        are_kept[at] = match piece.role {
+            _ if is_property(piece) => continue,
+            Role::Module => !pieces[..at].iter().any(|it| it.text == piece.text),
+            Role::Import => !piece.names.iter().any(is_taken),
+            Role::Function => {
+                !name.is_empty() && !is_function(name) && !RESERVED.contains(&&**name)
+            }
+            Role::Constant => !own_text(unit).lines().any(|line| line == piece.text),
+        };
+        if !are_kept[at] || piece.role == Role::Module {
+            continue;
+        }
+        let (is_import, bound) = (piece.role == Role::Import, piece.names.clone());
+        let fresh: Vec<_> = bound.iter().map(|name| names.fresh(name)).collect();
+        // The first definition of a name also serves what stands before it.
+        let start = if originals[..at].contains(name) { at } else { 0 };
+        let later = originals[at + 1..].iter().position(|it| it == name);
+        let end = later.map_or(pieces.len(), |offset| at + 1 + offset);
+        if !is_import && fresh != bound {
+            pieces[start..end]
+                .iter_mut()
+                .for_each(|it| it.text = renamed(&it.text, name, &fresh[0]));
+            pieces[at].names = fresh;
+        }
+    }
+    pieces.into_iter().zip(are_kept).filter(|it| it.1).map(|it| it.0).collect()
+}
+
+/// A field or a method of the same name stays as it is.
+fn renamed(mut text: &str, old: &str, new: &str) -> String {
+    let mut done = String::new();
+    while let Some(at) = position(text, old) {
+        done += &text[..at];
+        done += if done.ends_with('.') { old } else { new };
+        text = &text[at + old.len()..];
+    }
+    done + text
 }
 
 /// Names that suggestions use, though the file may not.
@@ -117,10 +168,12 @@ pub fn position(text: &str, name: &str) -> Option<usize> {
 }
 
 /// The helpers that a text mentions, and those that they do, in their own order.
-fn needed(text: &str, helpers: &[Piece]) -> Vec<String> {
+fn needed(text: &str, helpers: &[Piece], comment: &str) -> Vec<String> {
     let mut are_needed: Vec<_> = helpers.iter().map(|it| it.names.is_empty()).collect();
     let mut open = vec![text];
     while let Some(text) = open.pop() {
+        let code = text.lines().filter_map(|line| line.split(comment).next());
+        let text = &code.collect::<Vec<_>>().join("\n");
         for (helper, is_needed) in helpers.iter().zip(&mut are_needed) {
             if !*is_needed && helper.names.iter().any(|name| mentions(text, name)) {
                 *is_needed = true;

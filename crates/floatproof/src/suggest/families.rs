@@ -18,13 +18,15 @@ const KINDS: [&str; 8] =
 
 /// The conjectures about a function, with the kinds taking turns.
 pub fn guess(mut guesser: Guesser<'_>) -> Vec<Conjecture> {
-    pairs::round_trips(&mut guesser);
+    if guesser.region.spreads.iter().all(|it| it.low < it.high) {
+        pairs::round_trips(&mut guesser);
+    }
     for output in 0..guesser.specimen.callee.outputs.len() {
         guesser.output = output;
         let inputs = (0..guesser.plain.len()).filter(|&input| guesser.depends(output, input));
         let live: Vec<_> = inputs.collect();
-        bounds::range(&mut guesser);
         if !live.is_empty() {
+            bounds::range(&mut guesser);
             bounds::sign(&mut guesser, &live);
             pairs::agreements(&mut guesser);
             monotonic(&mut guesser, &live);

@@ -56,7 +56,7 @@ impl File<'_> {
             return;
         };
         let is_alone = self.run.batch.file_count() == 1 && self.unit.named.is_empty();
-        match candidates::parse(&file.text, self.dialect, &self.names) {
+        match candidates::parse(&file.text, self.dialect, self.unit, &mut self.names) {
             Err(why) => {
                 self.problems.push(Problem::in_file(&file.path, format!("this file {why}")))
             }
@@ -79,7 +79,12 @@ impl File<'_> {
         let functions: Vec<_> = self.targets.iter().map(|it| it.identifier.as_str()).collect();
         let prompt = model::prompt(self.dialect.style(), &source, &functions);
         let reply = model::ask(command, &prompt, settings.model_timeout, &settings.options.cancel);
-        let parse = |reply: String| match candidates::parse(&reply, self.dialect, &self.names) {
+        let parse = |reply: String| match candidates::parse(
+            &reply,
+            self.dialect,
+            self.unit,
+            &mut self.names,
+        ) {
             Ok(none) if none.is_empty() => Err("gave a reply that holds no property".into()),
             other => other.map_err(|why| format!("gave a reply that {why}")),
         };
@@ -130,15 +135,23 @@ impl File<'_> {
 
     fn add(&mut self, owner: usize, suggestion: Suggestion, mut wordings: Vec<(String, Written)>) {
         for (_, Written { source, preamble }) in &mut wordings {
-            preamble.retain(|line| !own_text(self.unit).lines().any(|own| own == line));
+            // In C a condition may hide the file's own line, and a second one does no harm.
+            let is_there = |line: &String| {
+                !line.starts_with('#') && own_text(self.unit).lines().any(|own| own == line)
+            };
+            preamble.retain(|line| !is_there(line));
             let text = format!("{source}\n{}", preamble.join("\n"));
             let called = self.targets.iter().filter(|it| {
                 it.copy.is_some() && candidates::mentions(&text, &format!("({}", it.identifier))
             });
             preamble.splice(0..0, called.filter_map(|it| it.copy.clone()));
         }
-        if !wordings.is_empty() {
-            self.targets[owner].drafts.push(Draft { suggestion, wordings, chosen: 0 });
+        match wordings.is_empty() {
+            true => {
+                self.targets[owner].obstacle =
+                    Some("a property cannot call it in a plain way".into())
+            }
+            false => self.targets[owner].drafts.push(Draft { suggestion, wordings, chosen: 0 }),
         }
     }
 

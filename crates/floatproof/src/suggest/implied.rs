@@ -43,7 +43,8 @@ pub fn drop_redundant(sheet: &Sheet, function: EntryId, drafts: &mut [Draft], op
         let Some(id) = ids[own.len() + at] else { continue };
         if judge.follows(None, id) {
             // Otherwise it is about something that is not made opaque, such as a truth value.
-            if has_opaque(&judge.program[id].body) || kept[at].suggestion.catches == 0 {
+            let is_apart = !calls(sheet, entries[own.len() + at], &kept[at].suggestion.callee);
+            if has_opaque(&judge.program[id].body) || is_apart && kept[at].suggestion.catches == 0 {
                 kept[at].drop(Dropped::Vacuous, "it holds whatever the function returns");
             }
             continue;
@@ -74,15 +75,19 @@ fn holds(sheet: &Sheet, property: EntryId, options: &Options) -> bool {
         .is_some_and(|it| it.verdict == Verdict::Proved)
 }
 
+fn calls(sheet: &Sheet, property: EntryId, name: &str) -> bool {
+    let header = &sheet.unit[property].header;
+    let (text, own) = (definition(&sheet.unit, header.span), &header.name);
+    mentions(text.split_once(own).map_or(text, |it| it.1), name)
+}
+
 /// What it says of another function would count as known already.
 fn is_about_one(sheet: &Sheet, function: EntryId, property: EntryId) -> bool {
     let (unit, last) = (&sheet.unit, |name| words(name).last().unwrap_or_default());
     let own = last(&unit[function].header.name);
     let others = sheet.functions();
     let mut others = others.map(last).filter(|name| *name != own);
-    let text = definition(unit, property);
-    let body = text.split_once(&unit[property].header.name).map_or(text, |it| it.1);
-    !others.any(|name| mentions(body, name))
+    !others.any(|name| calls(sheet, property, name))
 }
 
 /// Whether each of its calls is made at most once, and none before it is known to be covered.

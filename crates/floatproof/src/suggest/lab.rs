@@ -6,11 +6,11 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use floatproof_engine::Options;
 use floatproof_ir::{Interpreter, Value};
-use floatproof_num::{Op, Rounding};
+use floatproof_num::Op;
 
 use super::specimen::Specimen;
 use crate::scan::subject::MAIN;
-use crate::sketch::{Call, Formula};
+use crate::sketch::{Call, Formula, rounded};
 
 /// The work of one run: about three milliseconds.
 pub const RUN_WORK: u64 = 300_000;
@@ -95,8 +95,7 @@ impl<'s> Lab<'s> {
                     (Op::Mul, [x, y]) => x * y,
                     _ => return Err(Miss::Unfit),
                 };
-                let format = precision.format().filter(|it| it.is_narrow());
-                Ok(format.map_or(value, |it| it.round(value, Rounding::NearestEven)))
+                Ok(rounded(value, *precision))
             }
             _ => Err(Miss::Unfit),
         }

@@ -4,14 +4,19 @@ use std::cmp::Reverse;
 
 use super::draft::{Draft, Sheet};
 use crate::unit::EntryId;
-use crate::{Options, Suggestion, Verdict, mutate};
+use crate::{Options, Range, Suggestion, Verdict, mutate};
 
-const BUGS: usize = 24;
-
-pub fn count_catches(sheet: &Sheet, function: EntryId, drafts: &mut [Draft], options: &Options) {
+/// `bugs` has their number, and the ranges in which they go.
+pub fn count_catches(
+    sheet: &Sheet,
+    function: EntryId,
+    drafts: &mut [Draft],
+    bugs: (usize, &[Range]),
+    options: &Options,
+) {
     let mut kept: Vec<_> = drafts.iter_mut().filter(|it| it.is_kept()).collect();
     let properties: Vec<_> = kept.iter().filter_map(|it| sheet.entry(it.name())).collect();
-    let rows = mutate::catches(&sheet.unit, function, &properties, BUGS, options);
+    let rows = mutate::catches(&sheet.unit, function, &properties, bugs, options);
     for (draft, row) in kept.iter_mut().zip(rows) {
         draft.suggestion.planted = row.len();
         draft.suggestion.catches = row.into_iter().filter(|is_caught| *is_caught).count();

@@ -28,7 +28,7 @@ const ORDINARY: [[f64; 2]; 10] = [
 /// How many boxes are tried in which each input has its own interval.
 const MIXED: usize = 150;
 const SAMPLES: std::ops::RangeInclusive<usize> = 12..=200;
-/// An extreme this many times the size of nine in ten values is a pole, or as good as one.
+/// An extreme this many times the size of three in four values is a pole, or as good as one.
 const WILD: f64 = 1e4;
 const TINY: [f64; 5] = [0.0, 1e-320, 1e-200, 1e-40, 1e-20];
 
@@ -40,6 +40,8 @@ pub struct Region {
     pub samples: Vec<Vec<f64>>,
     /// One for each output.
     pub spreads: Vec<Spread>,
+    /// The work of one run.
+    pub cost: usize,
 }
 
 /// The values that were seen.
@@ -47,7 +49,7 @@ pub struct Region {
 pub struct Spread {
     pub low: f64,
     pub high: f64,
-    /// The size that nine in ten of them stay under.
+    /// The size that three in four of them stay under.
     pub usual: f64,
 }
 
@@ -90,9 +92,22 @@ impl Region {
             tried.push(ends(&axes));
             let is_narrowed = ends(&axes) != stated;
             (!is_narrowed || !has_hole(specimen, &axes)).then_some(())?;
-            let region = Self { axes, is_narrowed, samples: Vec::new(), spreads: Vec::new() };
+            let region =
+                Self { axes, is_narrowed, samples: Vec::new(), spreads: Vec::new(), cost: 0 };
             Survey { lab, rng, region }.finish()
         })
+    }
+
+    /// The ranges that narrow a function to this.
+    pub fn ranges(&self, Specimen { inputs, subject, .. }: &Specimen) -> Vec<crate::Range> {
+        let range = |(input, axis): (&Input, &Axis)| {
+            let ([lo, hi], parameter) =
+                (axis.ends(), subject.coordinates[input.coordinate].parameter);
+            format!("{}={lo:?}..{hi:?}", subject.function().parameters[parameter].name).parse().ok()
+        };
+        let narrowed =
+            inputs.iter().zip(&self.axes).filter(|(it, axis)| it.axis.ends() != axis.ends());
+        narrowed.filter_map(range).collect()
     }
 }
 
@@ -162,14 +177,14 @@ impl Survey<'_, '_> {
             let value = |point: Vec<f64>| Some((self.lab.run(0, &point).ok()?[output], point));
             let mut seen = samples.map(value).collect::<Option<Vec<_>>>()?;
             seen.sort_by(|a, b| a.0.abs().total_cmp(&b.0.abs()));
-            let usual = seen[seen.len() * 9 / 10].0.abs();
+            let usual = seen[seen.len() * 3 / 4].0.abs();
             seen.sort_by(|a, b| a.0.total_cmp(&b.0));
             let low = -self.extreme(seen.iter(), output, -1.0)?;
             let spread = Spread { low, high: self.extreme(seen.iter().rev(), output, 1.0)?, usual };
             (!self.region.is_narrowed || spread.size() <= WILD * usual).then_some(())?;
             self.region.spreads.push(spread);
         }
-        Some(self.region)
+        Some(Region { cost: self.cost() as usize, ..self.region })
     }
 
     fn sample(&mut self) -> Option<()> {
@@ -215,10 +230,13 @@ impl Survey<'_, '_> {
         Some(())
     }
 
+    fn cost(&self) -> u64 {
+        (self.lab.work / self.lab.runs.max(1)).max(1)
+    }
+
     /// Each sample is run about a hundred times, in all that is tried.
     fn affordable(&self) -> usize {
-        let cost = self.lab.work / self.lab.runs.max(1);
-        ((WORK / 100 / cost.max(1)) as usize).clamp(*SAMPLES.start(), *SAMPLES.end())
+        ((WORK / 100 / self.cost()) as usize).clamp(*SAMPLES.start(), *SAMPLES.end())
     }
 
     /// The greatest value of `sign` times an output that is found from the best samples.

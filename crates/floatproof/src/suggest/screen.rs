@@ -5,6 +5,7 @@ use rayon::prelude::*;
 use super::Settings;
 use super::draft::{Draft, Sheet};
 use crate::report::at;
+use crate::unit::Unit;
 use crate::{Dropped, Finding, Verdict, prove};
 
 /// The part of the effort that each wording of a guess gets at first. A range gets more: most
@@ -15,16 +16,23 @@ const GLANCE_SAMPLES: u64 = 1000;
 /// How many guesses of one function get the whole effort. The other open ones are dropped.
 const MOST_OPEN: usize = 6;
 
-pub fn screen(sheet: &Sheet, drafts: &mut [Draft], settings: &Settings) {
-    let glance = |draft: &mut Draft| draft.is_kept() && glance(sheet, draft, settings);
-    let are_open: Vec<_> = drafts.par_iter_mut().with_max_len(1).map(glance).collect();
-    let open = drafts.iter_mut().zip(are_open).filter(|it| it.1).map(|it| it.0);
-    let (mut guesses, others): (Vec<_>, Vec<_>) = open.partition(|it| it.is_built_in());
-    for late in guesses.split_off(guesses.len().min(MOST_OPEN)) {
-        late.drop(Dropped::Unchecked, "the effort went to other guesses");
+/// `sheet` has the guesses. Each other draft gets a sheet of its own, so that no text from
+/// elsewhere can change the meaning of any but itself.
+pub fn screen(unit: &Unit, sheet: &Sheet, drafts: &mut [Draft], settings: &Settings) {
+    let kept = drafts.iter_mut().filter(|it| it.is_kept());
+    let (mut guesses, others): (Vec<_>, Vec<_>) = kept.partition(|it| it.is_built_in());
+    let glance = |draft: &mut &mut Draft| glance(sheet, draft, settings);
+    let are_open: Vec<_> = guesses.par_iter_mut().with_max_len(1).map(glance).collect();
+    let mut open: Vec<_> =
+        guesses.into_iter().zip(are_open).filter(|it| it.1).map(|it| it.0).collect();
+    for late in open.split_off(open.len().min(MOST_OPEN)) {
+        late.drop(Dropped::Unproved, "the effort went to other guesses");
     }
-    guesses.into_par_iter().chain(others).with_max_len(1).for_each(|draft| {
-        decide(sheet, draft, settings, 1.0);
+    open.into_par_iter().chain(others).with_max_len(1).for_each(|draft| {
+        let own = (!draft.is_built_in()).then(|| Sheet::without_errors(unit, &mut [draft]));
+        if draft.is_kept() {
+            decide(own.as_ref().unwrap_or(sheet), draft, settings, 1.0);
+        }
         if settings.require_proof && draft.is_kept() && draft.suggestion.verdict != Verdict::Proved
         {
             draft.drop(Dropped::Unproved, "a proof was required");
@@ -34,9 +42,6 @@ pub fn screen(sheet: &Sheet, drafts: &mut [Draft], settings: &Settings) {
 
 /// Tries each wording of a guess briefly. If none is proved, the weakest is left to decide.
 fn glance(sheet: &Sheet, draft: &mut Draft, settings: &Settings) -> bool {
-    if !draft.is_built_in() {
-        return true;
-    }
     let share = if draft.suggestion.kind == Some("range") { GLANCE_AT_RANGE } else { GLANCE };
     let message = draft.suggestion.message.clone();
     for wording in 0..draft.wordings.len() {
@@ -88,6 +93,9 @@ fn record(sheet: &Sheet, draft: &mut Draft, finding: Finding, blocked: Option<St
             );
             (suggestion.inputs, suggestion.cause) = (Some(found.inputs), found.cause);
             draft.drop(Dropped::Refuted, message);
+        }
+        (Verdict::Unchecked, _) if finding.method.is_some() && draft.is_built_in() => {
+            draft.drop(Dropped::Refuted, message)
         }
         (Verdict::Vacuous, _) => draft.drop(Dropped::Vacuous, message),
         (Verdict::Proved, _) => {}

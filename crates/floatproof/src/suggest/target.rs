@@ -1,5 +1,6 @@
 //! One function to suggest properties of, from its specimens to its results.
 
+use std::ops::RangeInclusive;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;
@@ -10,17 +11,20 @@ use rayon::prelude::*;
 use super::draft::{Draft, Names, Sheet};
 use super::region::Region;
 use super::specimen::Specimen;
-use super::{Run, implied, rank, screen};
+use super::{Run, Settings, implied, rank, screen};
 use crate::language::dialect::{Dialect, Style, words};
 use crate::unit::{EntryId, Unit};
-use crate::{Dropped, Suggestion};
+use crate::{Dropped, Range, Suggestion};
 
 /// How many guesses a function gets, unless it is large.
 const GUESSES: usize = 18;
 /// The expressions in all guesses of one function, and in the drafts that are lowered together.
-const GUESSED_SIZE: usize = 100_000;
+const GUESSED_SIZE: usize = 50_000;
 const SHEET_SIZE: usize = 400_000;
 const SHEET_FUNCTIONS: usize = 12;
+/// How many bugs are planted in one function, and the expressions in all of them.
+const BUGS: RangeInclusive<usize> = 8..=24;
+const PLANTED_SIZE: usize = 50_000;
 
 pub struct Target {
     pub entry: EntryId,
@@ -32,9 +36,12 @@ pub struct Target {
     /// How many guesses each of its specimens gets.
     pub guesses: usize,
     pub seconds: f64,
+    /// Where bugs are planted: the region of its guesses, where that is less than its domain.
+    region: Vec<Range>,
+    /// Its expressions, or the work of a run if that is more.
     size: usize,
     /// Why there are no guesses.
-    obstacle: Option<String>,
+    pub obstacle: Option<String>,
 }
 
 impl Target {
@@ -43,8 +50,8 @@ impl Target {
         let own = if unit.checked.is_some() { name } else { words(name).last().unwrap_or(name) };
         let (identifier, copy) = dialect.named_copy(entry, &mut |wish| names.fresh(wish)).unzip();
         let identifier = identifier.unwrap_or(own.into());
-        let (drafts, guesses, seconds, size, obstacle) = Default::default();
-        Self { entry, identifier, copy, drafts, guesses, seconds, size, obstacle }
+        let (drafts, guesses, seconds, region, size, obstacle) = Default::default();
+        Self { entry, identifier, copy, drafts, guesses, seconds, region, size, obstacle }
     }
 
     /// Those for which there is a region.
@@ -61,9 +68,10 @@ impl Target {
             all.into_iter().filter_map(|it| Region::find(&it, options).map(|region| (it, region)));
         let placed: Vec<_> = placed.collect();
         match placed.first() {
-            Some((specimen, _)) => {
-                self.size = specimen.size().max(1);
-                self.guesses = (GUESSED_SIZE / self.size).clamp(2, GUESSES / placed.len().isqrt());
+            Some((specimen, region)) => {
+                (self.size, self.region) =
+                    (specimen.size().max(region.cost), region.ranges(specimen));
+                self.guesses = (GUESSED_SIZE / self.size).clamp(3, GUESSES / placed.len().isqrt());
             }
             None => {
                 _ = self
@@ -88,36 +96,72 @@ pub fn finish_some(run: &Run<'_>, unit: &Unit, all: &mut Vec<Target>) -> Vec<Vec
     };
     let count = all.iter().take(SHEET_FUNCTIONS).take_while(fits).count().max(1);
     let mut targets: Vec<_> = all.drain(..count).collect();
-    let mut drafts: Vec<_> = targets.iter_mut().flat_map(|it| &mut it.drafts).collect();
-    let sheet = Sheet::without_errors(unit, &mut drafts);
-    targets.into_par_iter().with_max_len(1).map(|it| conclude(run, unit, &sheet, it)).collect()
+    let sheet = sheet_of(unit, &mut targets, Draft::is_built_in);
+    targets.par_iter_mut().with_max_len(1).for_each(|target| {
+        target.guarded(|it| screen::screen(unit, &sheet, &mut it.drafts, run.settings));
+    });
+    let has_others =
+        targets.iter().flat_map(|it| &it.drafts).any(|it| it.is_kept() && !it.is_built_in());
+    let sheet = if has_others { sheet_of(unit, &mut targets, |_| true) } else { sheet };
+    let finish = |mut target: Target| {
+        target.guarded(|it| it.compare(&sheet, run.settings));
+        run.batch.progress.properties.fetch_add(target.drafts.len(), Relaxed);
+        target.results(unit, run.settings.top)
+    };
+    targets.into_par_iter().with_max_len(1).map(finish).collect()
 }
 
-fn conclude(run: &Run<'_>, unit: &Unit, sheet: &Sheet, target: Target) -> Vec<Suggestion> {
-    let Target { entry, identifier, copy, mut drafts, obstacle, seconds, .. } = target;
-    let (start, options) = (Instant::now(), &run.settings.options);
-    // The file's own functions keep their places in the sheet.
-    let function = if copy.is_some() { sheet.entry(&identifier) } else { Some(entry) };
-    let work = catch_unwind(AssertUnwindSafe(|| {
-        screen::screen(sheet, &mut drafts, run.settings);
-        if let Some(function) = function.filter(|_| drafts.iter().any(Draft::is_kept)) {
-            rank::count_catches(sheet, function, &mut drafts, options);
-            implied::drop_redundant(sheet, function, &mut drafts, options);
+fn sheet_of(unit: &Unit, targets: &mut [Target], is_wanted: fn(&Draft) -> bool) -> Sheet {
+    let drafts = targets.iter_mut().flat_map(|it| &mut it.drafts).filter(|it| is_wanted(it));
+    Sheet::without_errors(unit, &mut drafts.collect::<Vec<_>>())
+}
+
+impl Target {
+    /// Times some work, and keeps a panic in it from the other functions.
+    fn guarded(&mut self, work: impl FnOnce(&mut Self)) {
+        let start = Instant::now();
+        if catch_unwind(AssertUnwindSafe(|| work(self))).is_err() {
+            let message =
+                "internal error: floatproof failed on this function, which is a bug in it";
+            self.drafts.iter_mut().for_each(|draft| draft.drop(Dropped::Unchecked, message));
+            self.obstacle = Some(message.into());
         }
-    }));
-    if work.is_err() {
-        let message = "internal error: floatproof failed on this function, which is a bug in it";
-        drafts.iter_mut().for_each(|draft| draft.drop(Dropped::Unchecked, message));
+        self.seconds += start.elapsed().as_secs_f64();
     }
-    let why = work.is_err().then(|| drafts[0].suggestion.message.clone()).or(obstacle);
-    let mut suggestions = rank::order(drafts, run.settings.top);
-    if suggestions.iter().all(|it| it.dropped.is_some()) && run.settings.top > 0 {
-        let message = why.unwrap_or("no new guess about it holds and catches a bug".into());
-        let blank = Suggestion::blank(unit, entry, &identifier);
-        suggestions.insert(0, Suggestion { message, dropped: Some(Dropped::Unchecked), ..blank });
+
+    /// Measures the drafts that hold against planted bugs, and against each other.
+    fn compare(&mut self, sheet: &Sheet, Settings { options, ranges, .. }: &Settings) {
+        // The file's own functions keep their places in the sheet.
+        let function =
+            if self.copy.is_some() { sheet.entry(&self.identifier) } else { Some(self.entry) };
+        let Some(function) = function.filter(|_| self.drafts.iter().any(Draft::is_kept)) else {
+            return;
+        };
+        let bugs = (PLANTED_SIZE / self.size.max(1)).clamp(*BUGS.start(), *BUGS.end());
+        let ranges = [&self.region[..], ranges].concat();
+        rank::count_catches(sheet, function, &mut self.drafts, (bugs, &ranges), options);
+        implied::drop_redundant(sheet, function, &mut self.drafts, options);
     }
-    let seconds = seconds + start.elapsed().as_secs_f64();
-    suggestions.iter_mut().for_each(|it| it.seconds = seconds);
-    run.batch.progress.properties.fetch_add(suggestions.len(), Relaxed);
-    suggestions
+
+    fn results(self, unit: &Unit, top: usize) -> Vec<Suggestion> {
+        let guesses = || self.drafts.iter().filter(|it| it.is_built_in());
+        let is_invalid = |it: &Draft| {
+            matches!(it.suggestion.dropped, Some(Dropped::Invalid | Dropped::Unchecked))
+        };
+        let unwritten = guesses().next().filter(|_| guesses().all(is_invalid));
+        let unwritten = unwritten
+            .map(|it| format!("its guesses could not be checked: {}", it.suggestion.message));
+        let mut suggestions = rank::order(self.drafts, top);
+        if suggestions.iter().all(|it| it.dropped.is_some()) && top > 0 {
+            let message = self
+                .obstacle
+                .or(unwritten)
+                .unwrap_or("no new guess about it holds and catches a bug".into());
+            let blank = Suggestion::blank(unit, self.entry, &self.identifier);
+            suggestions
+                .insert(0, Suggestion { message, dropped: Some(Dropped::Unchecked), ..blank });
+        }
+        suggestions.iter_mut().for_each(|it| it.seconds = self.seconds);
+        suggestions
+    }
 }

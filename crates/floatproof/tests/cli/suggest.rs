@@ -318,3 +318,56 @@ fn a_function_without_suggestions_says_why() {
     assert!(text(&named(&run, "prop_narrow_range"), "source").contains("777.0 <= x <= 777.0005"));
     suggest(&folder, "a.py::table --range y=0..1").ends(2, "matches no input");
 }
+
+#[test]
+fn shards_merge_to_the_whole() {
+    let function = |name| format!("(FPCore {name} (x) :pre (<= 0 x 1) (* x x))");
+    let ideas =
+        "(FPCore prop_wrong (x) :pre (<= 0 x 1) (<= x (g x)))\n(FPCore prop_odd (x) (< x 1))";
+    let files = [("a.fpcore", &*function("f")), ("b.fpcore", &*function("g")), ("ideas", ideas)];
+    let (folder, flags) = (Folder::with(&files), ". --candidates ideas --top 1");
+    for shard in [1, 2] {
+        suggest(&folder, &format!("{flags} --shard {shard}/2 -o {shard}.json")).ends(0, "");
+    }
+    let (whole, merged) =
+        (suggest(&folder, flags), folder.run("merge 1.json 2.json --format json"));
+    assert_eq!(merged.timeless(), whole.ends(0, "`prop_odd` (line 2) was dropped").timeless());
+    assert_eq!(merged.json()["warnings"], whole.json()["warnings"]);
+    let text = folder.run("merge 1.json 2.json");
+    text.ends(0, "`prop_wrong`: it fails at x =").ends(0, "        (FPCore prop_g_");
+}
+
+/// Screens some candidates for `f(x) = 2x`, and gives each one's reason for being dropped.
+fn reasons(file: (&str, &str), ideas: &str, names: &[&str]) -> Vec<String> {
+    let folder = Folder::with(&[file, ("ideas", ideas)]);
+    let run = suggest(&folder, &format!("{} --candidates ideas --top 1", file.0));
+    assert!(run.results().iter().any(|it| it["origin"] == "built-in" && it["kept"] == true));
+    names.iter().map(|name| text(&named(&run, name), "reason").into()).collect()
+}
+
+#[test]
+fn no_candidate_changes_the_meaning_of_another() {
+    let python = ("a.py", "\"\"\"Comes close.\"\"\"\ndef f(x: float):\n    return 2 * x\n");
+    let ideas = "TOL = 10.0\ndef close(a, b):\n    return abs(a - b) <= TOL\n\
+                 def prop_loose(x: float):\n    assert x != 1 or close(f(x), 3)\n\
+                 TOL: float = 1/1e9\ndef prop_tight(x: float):\n    assert x != 1 or abs(f(x) - 3) <= TOL\n\
+                 def prop_patch(x: float):\n    global f\n    f = abs\n    assert f(x) >= 0\n\
+                 def prop_borrows(x: float):\n    assert prop_loose(x) is None and f(1.0) == 2\n";
+    let found = reasons(python, ideas, &["prop_loose", "prop_tight", "prop_patch", "prop_borrows"]);
+    assert!(found[..2] == ["", "refuted"] && !found[2..].contains(&String::new()), "{found:?}");
+    let c = (
+        "a.c",
+        "#ifdef DEBUG\n#include <assert.h>\n#endif\ndouble f(double x) { return 2 * x; }\n",
+    );
+    let ideas = "void prop_first(void) {\n/* 1) */ #define f(x) 7\n/* 2) */ assert(f(1) == 2);\n}\n\
+                 void\nprop_second(double x) { assert(f(x) == 7); }\n";
+    assert_eq!(reasons(c, ideas, &["prop_first", "prop_second"]), ["", "refuted"]);
+}
+
+#[test]
+fn rust_that_a_plain_call_would_not_compile_gets_no_suggestions() {
+    let code = "pub unsafe fn a(x: f64) -> f64 { 2.0 * x }\npub fn b(x: &f64) -> &f64 { x }\n\
+                #[cfg(test)]\nmod tests { pub fn c(x: f64) -> f64 { 2.0 * x } }\n";
+    let run = suggest(&Folder::with(&[("a.rs", code)]), "a.rs");
+    assert_eq!(run.each("message"), ["a property cannot call it in a plain way"; 3]);
+}

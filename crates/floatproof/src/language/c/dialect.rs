@@ -41,19 +41,32 @@ impl Dialect for C {
             true => 1,
             false => balanced(lines, STYLE.comment, |last| "};".contains(last)),
         };
-        let mut pieces = pieces(text, definition, length);
+        let mut pieces = pieces(&with_whole_heads(text), definition, length);
         pieces.retain(|it| it.role != Role::Function || it.text.contains('{'));
-        // A directive within one property would change the meaning of the next.
-        for piece in pieces.iter_mut().filter(|it| it.role == Role::Function) {
-            let lines = piece.text.lines().filter(|line| !is_directive(line));
+        // A directive within one property would change the meaning of the next, once pasted.
+        for piece in pieces.iter_mut().filter(|it| !it.text.starts_with('#')) {
+            let lines = piece
+                .text
+                .lines()
+                .filter(|it| !["#", "%:", "??=", "_Pragma"].iter().any(|mark| it.contains(mark)));
             piece.text = lines.collect::<Vec<_>>().join("\n");
         }
         pieces
     }
 }
 
-fn is_directive(line: &str) -> bool {
-    line.trim_start().starts_with('#')
+/// Moves a result type that has a line of its own down to the function's name.
+fn with_whole_heads(text: &str) -> String {
+    let is_type =
+        |line: &str| line.split_whitespace().last().is_some_and(|it| RESULT_TYPES.contains(&it));
+    let line = |line: &str| {
+        if is_type(line) && line.chars().all(|c| is_in_name(c) || c == ' ') {
+            format!("\n{line} ")
+        } else {
+            format!("{line}\n")
+        }
+    };
+    text.lines().map(line).collect()
 }
 
 fn definition(line: &str) -> Option<(Role, Vec<String>)> {

@@ -58,7 +58,7 @@ impl Dialect for Lisp<'_> {
         entry: EntryId,
         fresh: &mut dyn FnMut(&str) -> String,
     ) -> Option<(String, String)> {
-        let (header, text) = (&self.0[entry].header, definition(self.0, entry));
+        let (header, text) = (&self.0[entry].header, definition(self.0, self.0[entry].header.span));
         let (head, rest) = text.split_at(text.find(KEYWORD)? + KEYWORD.len());
         let code =
             rest.lines().map(str::trim_start).find(|it| !it.is_empty() && !it.starts_with(';'));

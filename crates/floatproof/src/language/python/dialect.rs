@@ -43,8 +43,18 @@ impl Dialect for Python<'_> {
     }
 
     fn split(&self, text: &str) -> Vec<Piece> {
-        let goes_on = |line: &&&str| line.is_empty() || line.starts_with([' ', '\t', ')', '#']);
         let length = |lines: &[&str]| {
+            let toggles = |line: &str| {
+                (line.matches("\"\"\"").count() + line.matches("'''").count()) % 2 == 1
+            };
+            let mut is_quoted = toggles(lines[0]);
+            let goes_on = |line: &&&str| {
+                let is_inside = is_quoted
+                    || line.is_empty()
+                    || line.starts_with([' ', '\t', ')', ']', '}', '#']);
+                is_quoted ^= toggles(line);
+                is_inside
+            };
             let own = &lines[..1 + lines[1..].iter().take_while(goes_on).count()];
             own.iter().rposition(|it| !it.is_empty() && !it.starts_with('#')).unwrap_or(0) + 1
         };
@@ -59,14 +69,19 @@ fn definition(line: &str) -> Option<(Role, Vec<String>)> {
         list.split(',').map(|it| words(it).last().map(String::from)).collect()
     };
     let is_plain = code.chars().all(|c| is_in_name(c) || " .,".contains(c));
-    match code.split_once(' ')? {
+    match code.split_once(' ').unwrap_or_default() {
         ("def", rest) => Some((Role::Function, vec![words(rest).next()?.into()])),
         ("import", name) if name.chars().all(is_in_name) => Some((Role::Module, vec![name.into()])),
         ("import", rest) if is_plain => Some((Role::Import, bound(rest)?)),
         ("from", rest) if is_plain => Some((Role::Import, bound(rest.split_once(" import ")?.1)?)),
-        (name, rest) => {
-            rest.strip_prefix("= ")?.parse::<f64>().ok()?;
-            name.chars().all(is_in_name).then(|| (Role::Constant, vec![name.into()]))
+        _ => {
+            let (target, value) = code.split_once('=')?;
+            let name = target.split(':').next()?.trim_end();
+            let value = value.replace("math.pi", "1");
+            let is_number = value.chars().all(|c| c.is_ascii_digit() || " ._e+-*/()".contains(c));
+            let is_plain = target.chars().all(|c| is_in_name(c) || ": ".contains(c));
+            (is_number && is_plain && words(name).eq([name]))
+                .then(|| (Role::Constant, vec![name.into()]))
         }
     }
 }
@@ -146,7 +161,9 @@ impl Syntax for Python<'_> {
         };
         let mut text = call + &callee.outputs[output].path.iter().map(access).collect::<String>();
         for module in writer.modules {
-            match module == "numpy" && own_text(self.unit).contains("\nimport numpy as np\n") {
+            match module == "numpy"
+                && own_text(self.unit).lines().any(|it| it == "import numpy as np")
+            {
                 true => text = text.replace("numpy.", "np."),
                 false => body.need(format!("import {module}")),
             }

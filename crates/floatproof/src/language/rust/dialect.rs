@@ -12,7 +12,7 @@ use super::notation::Literals;
 use crate::datum::Datum;
 use crate::language::Notation;
 use crate::language::dialect::{
-    Dialect, Piece, Role, Style, Written, balanced, is_in_name, pieces, words,
+    self, Dialect, Piece, Role, Style, Written, balanced, is_in_name, pieces, words,
 };
 use crate::language::infix::{self, Applied, Body, Syntax};
 use crate::sketch::{Callee, Sketch, Sort, Step, Variable, digits, filled};
@@ -44,7 +44,12 @@ impl<'u> Rust<'u> {
         let find = || self.project.callable(&self.unit.path, &header.name);
         let callable = self.callables.borrow_mut().entry(id).or_insert_with(find).clone()?;
         let modules: String = callable.module.iter().map(|name| format!("{name}::")).collect();
-        (modules.is_empty() || header.is_public)
+        let head = dialect::definition(self.unit, header.span).split('{').next()?;
+        let returns_reference = head.rsplit_once("->").is_some_and(|it| it.1.contains('&'));
+        let is_special = words(head)
+            .chain(words(&modules))
+            .any(|it| ["unsafe", "async", "cfg", "test", "tests"].contains(&it));
+        (!returns_reference && !is_special && (modules.is_empty() || header.is_public))
             .then(|| Callable { path: modules + &plain(&callable.path), ..callable })
     }
 }

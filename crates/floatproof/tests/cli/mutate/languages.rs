@@ -245,3 +245,19 @@ fn every_form_of_fpcore_is_written_back_with_its_meaning() {
     let file = results[0]["emitted"].as_str().unwrap();
     assert_eq!(value(format!("{file}::f_original")), value("a.fpcore::f".into()));
 }
+
+#[test]
+fn a_bug_that_a_propertys_own_objects_expose_is_not_harmless() {
+    let account = "class Account:\n    def __init__(self, rate: float):\n        self.balance = 0.0\n    \
+                   def fee(self) -> float:\n        return self.balance * 0.02\n\n\
+                   def prop_fee(v: float):\n    a = Account(0.1)\n    a.balance = abs(v)\n    \
+                   assert a.fee() >= 0\n";
+    let aliased = "double g(double *a, double *b) { *a = 0; *b = 1; return *a * 4; }\n\
+                   int prop_g(double x) { return g(&x, &x) >= 0; }\n";
+    let folder = Folder::with(&[("a.py", account), ("a.c", aliased)]);
+    for target in ["a.py::Account.fee", "a.c::g"] {
+        let verdicts = folder.mutate(&format!("{target} --kinds constant")).each("verdict");
+        let has = |verdict: &str| verdicts.iter().any(|it| it == verdict);
+        assert!(has("undecided") && !has("harmless"), "{verdicts:?}");
+    }
+}
