@@ -7,7 +7,7 @@ mod resolve;
 
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
 
 use floatproof_ir::{Diagnostic, Severity, Span};
 use floatproof_lang::SourceFile;
@@ -23,6 +23,7 @@ pub(crate) use resolve::{Origin, Resolved};
 
 /// How much source text stays parsed when nobody holds it. Its trees are some twenty times larger.
 const RETAINED_BYTES: usize = 4 << 20;
+const RETAINED_OVERLAYS: usize = 8;
 
 /// One for each run of a command, shared by its threads. It takes files not to change meanwhile.
 pub struct Project {
@@ -49,6 +50,15 @@ struct Cache {
     retained: VecDeque<Arc<File>>,
     retained_bytes: usize,
     footprints: FxHashMap<PathBuf, Arc<Footprint>>,
+    /// Newest first.
+    overlaid: VecDeque<Arc<Overlaid>>,
+}
+
+/// A file as an overlay has it.
+struct Overlaid {
+    text: String,
+    file: Arc<File>,
+    footprint: OnceLock<Arc<Footprint>>,
 }
 
 impl Project {
@@ -67,7 +77,7 @@ impl Project {
         overlays: &[(PathBuf, String)],
     ) -> Result<Arc<File>, Diagnostic> {
         if let Some(text) = overlay(path, overlays) {
-            return Ok(Arc::new(self.file(path, decode::normalise(text), None)));
+            return Ok(self.overlaid(path, text).file.clone());
         }
         if let Some(file) = self.cache().get(path) {
             return Ok(file);
@@ -84,8 +94,8 @@ impl Project {
         overlays: &[(PathBuf, String)],
         survey: impl FnOnce() -> Footprint,
     ) -> Arc<Footprint> {
-        if overlay(path, overlays).is_some() {
-            return survey().into();
+        if let Some(text) = overlay(path, overlays) {
+            return self.overlaid(path, text).footprint.get_or_init(|| survey().into()).clone();
         }
         let known = self.cache().footprints.get(path).cloned();
         known.unwrap_or_else(|| {
@@ -93,6 +103,20 @@ impl Project {
             self.cache().footprints.insert(path.into(), footprint.clone());
             footprint
         })
+    }
+
+    /// One text may be loaded many times over, as it is for each bug that is planted in it.
+    fn overlaid(&self, path: &Path, text: &str) -> Arc<Overlaid> {
+        let is_it = |it: &&Arc<Overlaid>| it.file.source.path == path && it.text == text;
+        if let Some(known) = self.cache().overlaid.iter().find(is_it) {
+            return known.clone();
+        }
+        let file = Arc::new(self.file(path, decode::normalise(text), None));
+        let new = Arc::new(Overlaid { text: text.into(), file, footprint: OnceLock::new() });
+        let recent = &mut self.cache().overlaid;
+        recent.push_front(new.clone());
+        recent.truncate(RETAINED_OVERLAYS);
+        new
     }
 
     fn cache(&self) -> MutexGuard<'_, Cache> {

@@ -2,12 +2,14 @@
 
 use std::cell::RefCell;
 use std::collections::BTreeSet;
+use std::hash::BuildHasher;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use floatproof_lang::{Module, Request, SourceFile, Sources};
+use rustc_hash::FxBuildHasher;
 
 use crate::cfg::Configuration;
 use crate::features::{Features, unified};
@@ -15,7 +17,8 @@ use crate::index::Index;
 use crate::items;
 use crate::lower::{entries, lower};
 use crate::manifest::Manifest;
-use crate::text::{File, canonical};
+use crate::memory;
+use crate::text::{File, canonical, forget_files};
 
 /// How many readings of crates a thread remembers.
 const REMEMBERED: usize = 4;
@@ -59,6 +62,28 @@ type Key = (usize, PathBuf, BTreeSet<String>);
 
 thread_local! {
     static READINGS: RefCell<Vec<(Key, Rc<Index>)>> = RefCell::default();
+    /// A hash of each project and its overlays that the thread has loaded from.
+    static VERSIONS: RefCell<Vec<u64>> = RefCell::default();
+}
+
+/// Frees all that the thread has read, if this version of the files would be one too many.
+///
+/// # Safety
+/// No caller may hold anything that was read.
+unsafe fn make_room(version: u64) {
+    let is_full = VERSIONS.with_borrow_mut(|versions| {
+        versions.extend((!versions.contains(&version)).then_some(version));
+        versions.len() > REMEMBERED
+    });
+    if is_full {
+        VERSIONS.set(vec![version]);
+        READINGS.take();
+        forget_files();
+        // SAFETY: those two caches were the only holders between calls of a project's methods,
+        // whose results own their data.
+        unsafe { memory::release() };
+        proc_macro2::extra::invalidate_current_thread_spans();
+    }
 }
 
 impl Default for Project {
@@ -76,6 +101,8 @@ impl Project {
 
     /// Lists the functions of a file, and lowers the wanted ones.
     pub fn load(&self, path: &Path, request: &Request<'_>) -> Module {
+        // SAFETY: nothing in this crate calls `load`, and the request's own code is given headers only.
+        unsafe { make_room(FxBuildHasher.hash_one((self.number, request.overlays))) };
         let file = match File::read(&canonical(path), request.overlays) {
             Ok(file) => file,
             Err(error) => return Module { diagnostics: vec![error], ..Module::default() },
@@ -233,5 +260,37 @@ impl Reader<'_> {
         }
         self.index.read_root(path, root);
         root
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use floatproof_lang::Results;
+
+    use super::*;
+
+    #[test]
+    fn many_overlays_take_no_more_memory_than_a_few() {
+        let (project, path) = (Project::new(), PathBuf::from("overlaid.rs"));
+        let load = |number: usize| {
+            let request = Request {
+                wanted: &|_| true,
+                results: Results::Numbers,
+                types: &[],
+                overlays: &[(path.clone(), format!("fn f{number}(x: f64) -> f64 {{ x.abs() }}"))],
+                lengths: &[],
+                plan: None,
+                cancel: &false.into(),
+            };
+            let entry = project.load(&path, &request).entries.remove(0);
+            assert!(entry.header.name == format!("f{number}") && entry.obstacle.is_none());
+            memory::count()
+        };
+        let thread = std::thread::Builder::new().stack_size(floatproof_ir::STACK_BYTES);
+        let counts: Vec<_> = std::thread::scope(|scope| {
+            let all = thread.spawn_scoped(scope, || (0..3 * REMEMBERED).map(load).collect());
+            all.unwrap().join().unwrap()
+        });
+        assert_eq!(counts[..REMEMBERED], counts[2 * REMEMBERED..]);
     }
 }

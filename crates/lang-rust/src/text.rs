@@ -41,6 +41,10 @@ impl Origin {
     }
 }
 
+pub fn forget_files() {
+    FILES.take();
+}
+
 pub fn canonical(path: &Path) -> PathBuf {
     path.canonicalize().unwrap_or_else(|_| path.into())
 }

@@ -129,7 +129,7 @@ fn wrong_usage_is_refused() {
     for flag in flags.into_iter().chain(["--timeout 0", "--timeout inf", "--samples x"]) {
         folder.run(&format!("prove a.fpcore {flag}")).ends(2, "invalid value");
     }
-    folder.run("suggest a.fpcore").ends(2, "not supported");
+    folder.run("suggest a.fpcore --with-timeout 1").ends(2, "--with <COMMAND>");
 }
 
 #[test]
