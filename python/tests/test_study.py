@@ -69,6 +69,12 @@ def checkout(tmp_path):
     return tmp_path
 
 
+def test_the_referee_builds_tensors():
+    rows = "(tensor ([i (size m 0)] [j (size m 1)]) (+ x (ref m i j)))"
+    text = f"(FPCore f (x) (let ([m (array (array 1 2 3) (array 4 5 6))]) {rows}))"
+    assert value(text, 0.5) == [[1.5, 2.5, 3.5], [4.5, 5.5, 6.5]]
+
+
 def test_the_whole_study_runs_and_publishes(checkout):
     if not BINARY.exists() and "FLOATPROOF_TEST_PYTHON" not in os.environ:
         pytest.skip("it needs `cargo build`")

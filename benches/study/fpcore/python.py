@@ -6,7 +6,17 @@ from fractions import Fraction
 from . import runtime
 from .formats import nearest
 from .text import Unsupported
-from .tree import COMPARISONS, Apply, Function, Let, Literal, Node, Variable, While
+from .tree import (
+    APPEND,
+    COMPARISONS,
+    Apply,
+    Function,
+    Let,
+    Literal,
+    Node,
+    Variable,
+    While,
+)
 
 PREDICATES = {
     "isnan": "isnan({})",
@@ -20,7 +30,7 @@ from fractions import Fraction
 from math import copysign, inf, isfinite, isinf, isnan, nan
 
 from {runtime.__name__} import (
-    Fuel, binary32, binary64, distinct, divide, exactly, library, real
+    Fuel, binary32, binary64, distinct, divide, exactly, length, library, real
 )
 
 fuel = Fuel(10**6)
@@ -124,6 +134,10 @@ class Writer:
             return PREDICATES[name].format(listed)
         if name == "array":
             return f"[{listed}]"
+        if name == APPEND:
+            return f"[*{listed}]"
+        if name == "size":
+            return f"real(length({listed}))"
         if name == "ref":
             return operands[0] + "".join(f"[int({it})]" for it in operands[1:])
         if name == "cast":

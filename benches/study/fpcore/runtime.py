@@ -87,3 +87,7 @@ def exactly(name: str, *operands: Number) -> Number:
 
 def distinct(*values: Number) -> bool:
     return all(a != b for a, b in combinations(values, 2))
+
+
+def length(tensor: list[Any], axis: Number) -> Number:
+    return length(tensor[0], axis - 1) if axis else len(tensor)

@@ -13,6 +13,7 @@ from .formats import FORMATS, literal
 from .text import Core, Expression, Unsupported, as_list, keyed, write
 
 COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
+APPEND = "(append)"  # No function can have this name.
 CONSTANTS = {
     "PI": Fraction("3.14159265358979323846264338327950288419716939937511"),
     "E": Fraction("2.71828182845904523536028747135266249775724709369996"),
@@ -115,9 +116,36 @@ class Resolver:
             return Let(bindings, self.node(rest[1], scope, precision))
         if head in ("while", "while*"):
             return self.loop(rest, head == "while*", scope, precision)
-        if head in ("for", "for*", "tensor", "tensor*", "digits"):
+        if head == "tensor":
+            return self.tensor(as_list(rest[0]), rest[1], scope, precision)
+        if head in ("for", "for*", "tensor*", "digits"):
             raise Unsupported(f"`{head}`")
         return Apply(head, [self.node(it, scope, precision) for it in rest], precision)
+
+    def tensor(
+        self,
+        indices: list[Expression],
+        element: Expression,
+        outer: dict[str, str],
+        precision: str,
+    ) -> Node:
+        """A loop that appends each row."""
+        if not indices:
+            return self.node(element, outer, precision)
+        label, count = as_list(indices[0])
+        index, rows = (Variable(self.fresh(it)) for it in ("index", "rows"))
+        scope = outer | {write(label): index.name}
+        row = self.tensor(indices[1:], element, scope, precision)
+        zero, one = (Literal(Fraction(it), "real") for it in (0, 1))
+        updates: list[tuple[str, Node]] = [
+            (rows.name, Apply(APPEND, [rows, row], precision)),
+            (index.name, Apply("+", [index, one], "real")),
+        ]
+        goes_on = Apply("<", [index, self.node(count, outer, precision)], "real")
+        return Let(
+            [(index.name, zero), (rows.name, Apply("array", [], precision))],
+            While(goes_on, updates, False, rows),
+        )
 
     def bind(
         self, rows: Expression, in_turn: bool, outer: dict[str, str], precision: str
