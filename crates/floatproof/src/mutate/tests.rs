@@ -15,7 +15,8 @@ fn caught(name: &str, text: &str) -> Vec<usize> {
         Loader { language, setup: setup.into(), demand: DEMAND, cancel: Default::default() };
     batch::pool(Some(1)).unwrap().install(|| {
         let unit = loader.load(&job);
-        let rows = catches(&unit, unit.selected[0], &unit.selected[1..], 24, &Options::default());
+        let rows =
+            catches(&unit, unit.selected[0], &unit.selected[1..], (24, &[]), &Options::default());
         assert!(rows.iter().all(|row| row.len() == 24));
         rows.iter().map(|row| row.iter().filter(|&&is_caught| is_caught).count()).collect()
     })
