@@ -179,7 +179,7 @@ impl Prover<'_> {
     }
 }
 
-const NAMING: &str = "a property is a function whose name starts with `prop_`";
+pub(crate) const NAMING: &str = "a property is a function whose name starts with `prop_`";
 
 /// A type error is a finding about the user's code, and so is what it keeps from running.
 /// Any other obstacle means that the job could not be done.

@@ -70,6 +70,12 @@ impl Source {
         self.files[file].file.text.get(start as usize..end as usize).unwrap_or_default()
     }
 
+    /// The function of the file itself whose name stands here.
+    pub fn definition(&self, name: Span) -> Option<Span> {
+        let all = &self.files.first()?.file.definitions;
+        all.iter().rfind(|it| it.start <= name.start && name.end <= it.end).copied()
+    }
+
     /// The span of a line less its indentation, if `path` leads to one of the files.
     pub fn find_line(&self, path: &Path, line: usize) -> Option<Span> {
         let wanted = path.canonicalize().ok()?;

@@ -75,6 +75,11 @@ pub fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c| !is_in_name(c)).filter(|word| !word.is_empty())
 }
 
+/// A name, and then the same with each number from 2.
+pub fn names_like(wish: &str) -> impl Iterator<Item = String> {
+    [wish.into()].into_iter().chain((2..).map(move |number| format!("{wish}_{number}")))
+}
+
 /// The text of the file that was asked for.
 pub fn own_text(unit: &Unit) -> &str {
     unit.source.sources.files().next().map_or("", |file| &file.text)
@@ -82,9 +87,7 @@ pub fn own_text(unit: &Unit) -> &str {
 
 /// The text of the function whose name stands here.
 pub fn definition(unit: &Unit, name: Span) -> &str {
-    let all = unit.source.sources.files().take(1).flat_map(|file| &file.definitions);
-    let whole = all.filter(|it| it.start <= name.start && name.end <= it.end).last();
-    unit.source.text(whole.copied().unwrap_or(name))
+    unit.source.text(unit.source.definition(name).unwrap_or(name))
 }
 
 /// Joins items into as few lines as fit after an indent of this width.

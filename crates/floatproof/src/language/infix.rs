@@ -2,7 +2,7 @@
 
 use floatproof_num::{Op, Precision};
 
-use super::dialect::{WIDTH, Written, packed};
+use super::dialect::{WIDTH, Written, names_like, packed};
 use crate::sketch::{Call, Callee, Formula, Sketch, Sort, Variable};
 
 /// The result of a call that is longer than this gets a name.
@@ -69,9 +69,7 @@ impl Body {
 
     /// A name like `wish` that no variable or callee has.
     pub fn fresh(&mut self, wish: &str) -> String {
-        let mut numbered = (2..).map(|number| format!("{wish}_{number}"));
-        let is_free = |name: &String| !self.names.contains(name);
-        let name = Some(wish.into()).filter(is_free).or_else(|| numbered.find(is_free));
+        let name = names_like(wish).find(|name| !self.names.contains(name));
         self.names.extend(name.clone());
         name.unwrap_or_default()
     }

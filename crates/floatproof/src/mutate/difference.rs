@@ -4,8 +4,7 @@
 
 use floatproof_engine::{self as engine, Mode, Options, Verdict};
 use floatproof_ir::{
-    Expr, ExprKind, FailureKind, Function, FunctionId, Interpreter, Judgement, Label, Program,
-    Stop, Value,
+    Expr, ExprKind, FailureKind, Function, FunctionId, Interpreter, Judgement, Program, Stop, Value,
 };
 use floatproof_lang::plan::Edit;
 use floatproof_lang::{Coverage, Layout};
@@ -20,8 +19,6 @@ use crate::datum::Datum;
 use crate::quote::raises;
 use crate::{Difference, Shown, eval, validate};
 
-/// No front end uses it.
-const FAILED: Label = Label(u32::MAX);
 /// The interpreter's work on one run of a function.
 const WORK: u64 = 2_000_000;
 
@@ -212,20 +209,7 @@ fn total(
     instead: &mut dyn FnMut(&FailureKind) -> Expr,
     finish: impl FnOnce(Expr) -> Expr,
 ) -> Function {
-    let (mut body, mut can_fail) = (function.body.clone(), false);
-    let mut exit = |kind: &FailureKind| {
-        can_fail = true;
-        expr(ExprKind::Exit(FAILED, Box::new(instead(kind))))
-    };
-    body.rewrite(&mut |part| match &part.kind {
-        ExprKind::Fail(kind) => *part = exit(kind),
-        ExprKind::Assert(holds) => {
-            *part = select(Expr::clone(holds), block([]), exit(&FailureKind::Assertion));
-        }
-        _ => {}
-    });
-    let body = finish(body);
-    let body = if can_fail { expr(ExprKind::Scope(FAILED, Box::new(body))) } else { body };
+    let body = syntax::total(function.body.clone(), instead, |body, _| finish(body));
     Function { body, precondition: None, ..function.clone() }
 }
 

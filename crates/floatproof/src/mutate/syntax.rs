@@ -1,9 +1,14 @@
 //! Short ways to write expressions that stand nowhere in the source.
 
-use floatproof_ir::{Expr, ExprKind, Function, Parameter, Scalar, Slot, Span, Value};
+use floatproof_ir::{
+    Expr, ExprKind, FailureKind, Function, Label, Parameter, Scalar, Slot, Span, Value,
+};
 use floatproof_num::{Comparison, Context, Number, Op, Precision};
 
 use crate::numeral;
+
+/// No front end uses it.
+const FAILED: Label = Label(u32::MAX);
 
 pub fn expr(kind: ExprKind) -> Expr {
     Expr { kind, span: Span::default() }
@@ -135,4 +140,27 @@ pub fn within(parameter: &Parameter, ends: [f64; 2]) -> Expr {
 pub fn narrowed(function: &Function, conditions: impl IntoIterator<Item = Expr>) -> Function {
     let precondition = all(conditions.into_iter().chain(function.precondition.clone()));
     Function { precondition: Some(precondition), ..function.clone() }
+}
+
+/// Code that has the value `instead` where `body` fails, and else that of `finish`, which is told
+/// whether it can fail.
+pub fn total(
+    mut body: Expr,
+    instead: &mut dyn FnMut(&FailureKind) -> Expr,
+    finish: impl FnOnce(Expr, bool) -> Expr,
+) -> Expr {
+    let mut can_fail = false;
+    let mut exit = |kind: &FailureKind| {
+        can_fail = true;
+        expr(ExprKind::Exit(FAILED, Box::new(instead(kind))))
+    };
+    body.rewrite(&mut |part| match &part.kind {
+        ExprKind::Fail(kind) => *part = exit(kind),
+        ExprKind::Assert(holds) => {
+            *part = select(Expr::clone(holds), block([]), exit(&FailureKind::Assertion));
+        }
+        _ => {}
+    });
+    let body = finish(body, can_fail);
+    if can_fail { expr(ExprKind::Scope(FAILED, Box::new(body))) } else { body }
 }

@@ -84,7 +84,7 @@ impl Dropped {
 }
 
 impl Suggestion {
-    pub(crate) fn blank(unit: &Unit, entry: EntryId, callee: &str) -> Self {
+    pub(crate) fn blank(unit: &Unit, entry: EntryId, callee: &str, comment: &'static str) -> Self {
         Self {
             file: unit.path.clone(),
             line: unit.source.line(unit[entry].header.span),
@@ -106,7 +106,7 @@ impl Suggestion {
             samples: 0,
             assumptions: Vec::new(),
             seconds: 0.0,
-            comment: unit.language.dialect(unit).style().comment,
+            comment,
         }
     }
 

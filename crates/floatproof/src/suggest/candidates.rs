@@ -2,12 +2,14 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use floatproof_ir::Severity;
 
 use super::draft::Names;
-use crate::language::dialect::{Dialect, Piece, Role, Written, own_text, words};
+use crate::batch::lock;
+use crate::language::dialect::{Dialect, Piece, Role, Written, is_in_name, own_text};
+use crate::prove::NAMING;
 use crate::unit::Unit;
 use crate::{Problem, is_source, stored};
 
@@ -49,15 +51,15 @@ impl Candidates {
     }
 
     pub fn note(&self, candidate: &Candidate, is_taken: bool) {
-        let mut seen = self.seen.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut seen = lock(&self.seen);
         seen.entry(candidate.line).or_insert((candidate.name.clone(), false)).1 |= is_taken;
     }
 
     /// What to say of those that no source file has taken.
     pub fn absences(&self) -> Vec<Problem> {
-        let seen = self.seen.lock().unwrap_or_else(PoisonError::into_inner);
+        let seen = lock(&self.seen);
         if seen.is_empty() {
-            let help = Some("a property is a function whose name starts with `prop_`".into());
+            let help = Some(NAMING.into());
             let message = "this file holds no property in the language of the code";
             return vec![Problem { help, ..Problem::in_file(&self.path, message) }];
         }
@@ -159,8 +161,7 @@ pub fn mentions(text: &str, name: &str) -> bool {
 }
 
 pub fn position(text: &str, name: &str) -> Option<usize> {
-    let is_apart =
-        |beside: Option<char>| beside.is_none_or(|c| words(&c.to_string()).next().is_none());
+    let is_apart = |beside: Option<char>| !beside.is_some_and(is_in_name);
     let mut places = text.match_indices(name).map(|(at, _)| at).filter(|_| !name.is_empty());
     places.find(|&at| {
         is_apart(text[..at].chars().next_back()) && is_apart(text[at + name.len()..].chars().next())

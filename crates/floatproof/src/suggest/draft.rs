@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use floatproof_ir::Severity;
 use floatproof_lang::Entry;
 
-use crate::language::dialect::{Written, is_in_name, own_text, words};
+use crate::language::dialect::{Written, is_in_name, names_like, own_text, words};
 use crate::unit::{EntryId, Unit};
 use crate::{Dropped, Origin, Problem, Suggestion, Verdict};
 
@@ -56,16 +56,16 @@ pub struct Names(HashSet<String>);
 impl Names {
     pub fn of(unit: &Unit) -> Self {
         let entries = unit.entries.iter().map(|entry| entry.header.name.as_str());
-        // The names of anonymous FPCores stand in strings, and are free to become identifiers.
-        let own = entries.clone().filter(|_| unit.checked.is_none());
-        let all: Box<dyn Iterator<Item = &str>> = match unit.checked {
-            Some(_) => Box::new(entries.filter(|name| is_identifier_in(unit, name))),
-            // What follows a dot is a part of something else.
-            None => Box::new(own_text(unit).split('.').enumerate().flat_map(|(at, part)| {
-                words(part).skip(usize::from(at > 0 && part.starts_with(is_in_name)))
-            })),
-        };
-        Self(all.chain(own).map(String::from).collect())
+        if unit.checked.is_some() {
+            // The names of anonymous FPCores stand in strings, and are free to become identifiers.
+            let identifiers = entries.filter(|name| is_identifier_in(unit, name));
+            return Self(identifiers.map(String::from).collect());
+        }
+        // What follows a dot is a part of something else.
+        let used = own_text(unit).split('.').enumerate().flat_map(|(at, part)| {
+            words(part).skip(usize::from(at > 0 && part.starts_with(is_in_name)))
+        });
+        Self(used.chain(entries).map(String::from).collect())
     }
 
     pub fn has(&self, name: &str) -> bool {
@@ -73,8 +73,7 @@ impl Names {
     }
 
     pub fn fresh(&mut self, wish: &str) -> String {
-        let mut names = [wish.into()].into_iter().chain((2..).map(|it| format!("{wish}_{it}")));
-        names.find(|name| self.0.insert(name.clone())).unwrap_or_default()
+        names_like(wish).find(|name| self.0.insert(name.clone())).unwrap_or_default()
     }
 }
 

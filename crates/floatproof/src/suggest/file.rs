@@ -129,8 +129,7 @@ impl File<'_> {
     }
 
     fn blank(&self, owner: usize, name: &str) -> Suggestion {
-        let Target { entry, identifier, .. } = &self.targets[owner];
-        Suggestion { name: Some(name.into()), ..Suggestion::blank(self.unit, *entry, identifier) }
+        Suggestion { name: Some(name.into()), ..self.targets[owner].blank.clone() }
     }
 
     fn add(&mut self, owner: usize, suggestion: Suggestion, mut wordings: Vec<(String, Written)>) {

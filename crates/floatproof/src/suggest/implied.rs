@@ -5,15 +5,15 @@
 //! their parameters matched in order. Only what is shown rests on this, and never a verdict.
 
 use floatproof_engine::{self as engine, Options, Smt};
-use floatproof_ir::{
-    Expr, ExprKind, Function, FunctionId, Label, Parameter, Program, Scalar, Slot,
-};
+use floatproof_ir::{Expr, ExprKind, Function, FunctionId, Parameter, Program, Scalar, Slot};
 use floatproof_num::{Comparison, Context, Op};
 
 use super::candidates::mentions;
 use super::draft::{Draft, Sheet};
 use crate::language::dialect::{definition, words};
-use crate::mutate::syntax::{all, assign, block, compare, expr, fresh, integer, select, variable};
+use crate::mutate::syntax::{
+    all, assign, block, compare, expr, fresh, integer, select, total, variable,
+};
 use crate::unit::EntryId;
 use crate::{Dropped, Verdict, mutate, prove};
 
@@ -23,8 +23,6 @@ const SAMPLES: u64 = 256;
 const MOST_SIZE: usize = 3000;
 /// How many pairs of one function's properties are compared.
 const MOST_PAIRS: usize = 400;
-/// No front end uses it.
-const FAILED: Label = Label(u32::MAX);
 
 pub fn drop_redundant(sheet: &Sheet, function: EntryId, drafts: &mut [Draft], options: &Options) {
     let mut kept: Vec<_> = drafts.iter_mut().filter(|it| it.is_kept()).collect();
@@ -85,8 +83,7 @@ fn calls(sheet: &Sheet, property: EntryId, name: &str) -> bool {
 fn is_about_one(sheet: &Sheet, function: EntryId, property: EntryId) -> bool {
     let (unit, last) = (&sheet.unit, |name| words(name).last().unwrap_or_default());
     let own = last(&unit[function].header.name);
-    let others = sheet.functions();
-    let mut others = others.map(last).filter(|name| *name != own);
+    let mut others = sheet.functions().map(last).filter(|name| *name != own);
     !others.any(|name| calls(sheet, property, name))
 }
 
@@ -142,21 +139,10 @@ impl Judge {
 }
 
 /// Whether a property's body holds, as a value.
-fn truth(mut body: Expr) -> Expr {
-    let exit = || expr(ExprKind::Exit(FAILED, Box::new(expr(ExprKind::Bool(false)))));
-    let mut has_statements = false;
-    body.rewrite(&mut |part| {
-        *part = match &part.kind {
-            ExprKind::Fail(_) => exit(),
-            ExprKind::Assert(holds) => select(Expr::clone(holds), block([]), exit()),
-            _ => return,
-        };
-        has_statements = true;
-    });
-    match has_statements {
-        true => expr(ExprKind::Scope(FAILED, Box::new(block([body, expr(ExprKind::Bool(true))])))),
-        false => body,
-    }
+fn truth(body: Expr) -> Expr {
+    let answer = |holds| expr(ExprKind::Bool(holds));
+    let finish = |body, can_fail| if can_fail { block([body, answer(true)]) } else { body };
+    total(body, &mut |_| answer(false), finish)
 }
 
 /// Whether a property covers the inputs of `host`, and fails on them.

@@ -32,6 +32,8 @@ pub struct Target {
     pub identifier: String,
     /// A copy that has this name, if the function itself has none.
     pub copy: Option<String>,
+    /// What each of its results starts from.
+    pub blank: Suggestion,
     pub drafts: Vec<Draft>,
     /// How many guesses each of its specimens gets.
     pub guesses: usize,
@@ -50,8 +52,9 @@ impl Target {
         let own = if unit.checked.is_some() { name } else { words(name).last().unwrap_or(name) };
         let (identifier, copy) = dialect.named_copy(entry, &mut |wish| names.fresh(wish)).unzip();
         let identifier = identifier.unwrap_or(own.into());
+        let blank = Suggestion::blank(unit, entry, &identifier, dialect.style().comment);
         let (drafts, guesses, seconds, region, size, obstacle) = Default::default();
-        Self { entry, identifier, copy, drafts, guesses, seconds, region, size, obstacle }
+        Self { entry, identifier, copy, blank, drafts, guesses, seconds, region, size, obstacle }
     }
 
     /// Those for which there is a region.
@@ -106,7 +109,7 @@ pub fn finish_some(run: &Run<'_>, unit: &Unit, all: &mut Vec<Target>) -> Vec<Vec
     let finish = |mut target: Target| {
         target.guarded(|it| it.compare(&sheet, run.settings));
         run.batch.progress.properties.fetch_add(target.drafts.len(), Relaxed);
-        target.results(unit, run.settings.top)
+        target.results(run.settings.top)
     };
     targets.into_par_iter().with_max_len(1).map(finish).collect()
 }
@@ -143,7 +146,7 @@ impl Target {
         implied::drop_redundant(sheet, function, &mut self.drafts, options);
     }
 
-    fn results(self, unit: &Unit, top: usize) -> Vec<Suggestion> {
+    fn results(self, top: usize) -> Vec<Suggestion> {
         let guesses = || self.drafts.iter().filter(|it| it.is_built_in());
         let is_invalid = |it: &Draft| {
             matches!(it.suggestion.dropped, Some(Dropped::Invalid | Dropped::Unchecked))
@@ -157,9 +160,8 @@ impl Target {
                 .obstacle
                 .or(unwritten)
                 .unwrap_or("no new guess about it holds and catches a bug".into());
-            let blank = Suggestion::blank(unit, self.entry, &self.identifier);
             suggestions
-                .insert(0, Suggestion { message, dropped: Some(Dropped::Unchecked), ..blank });
+                .insert(0, Suggestion { message, dropped: Some(Dropped::Unchecked), ..self.blank });
         }
         suggestions.iter_mut().for_each(|it| it.seconds = self.seconds);
         suggestions

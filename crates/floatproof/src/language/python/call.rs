@@ -112,9 +112,7 @@ fn literal(number: &Number, precision: Precision) -> String {
 /// The text of a function before its name, and from there on.
 fn definition(unit: &Unit, id: FunctionId) -> (&str, &str) {
     let name = unit.entry_of(id).header.span;
-    let all = unit.source.sources.files().take(1).flat_map(|file| &file.definitions);
-    let whole = all.filter(|it| it.start <= name.start && name.end <= it.end).last();
-    let Span { start, end } = whole.copied().unwrap_or(name);
+    let Span { start, end } = unit.source.definition(name).unwrap_or(name);
     (unit.source.text(Span { start, end: name.start }), unit.source.text(Span { end, ..name }))
 }
 
